@@ -44,6 +44,7 @@ _PLAYWRIGHT_DISABLES = (
     "OptimizationHints",
     "PaintHolding",
     "PreconnectToSearch",
+    "SuppressFullscreenFromUnfocusedView",
     "ThirdPartyStoragePartitioning",
     "Translate",
 )
@@ -54,6 +55,9 @@ _UNSEEN_RENDERERS = (
     "WebUIOmniboxAimPopup",
     "WebUIOmniboxPopup",
 )
+# It gives each navigation a new view. That takes time, and at random the headless shell then
+# hovers over the top left corner, which opens a menu that is there.
+_NEW_VIEW_PER_DOCUMENT = "RenderDocument"
 _DISABLE = "--disable-features="
 
 
@@ -76,7 +80,7 @@ def launch_options(
 ) -> dict[str, Any]:
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0
     asked = [arg.removeprefix(_DISABLE) for arg in args if arg.startswith(_DISABLE)]
-    disabled = ",".join([*_PLAYWRIGHT_DISABLES, *_UNSEEN_RENDERERS, *asked])
+    disabled = ",".join([*_PLAYWRIGHT_DISABLES, *_UNSEEN_RENDERERS, _NEW_VIEW_PER_DOCUMENT, *asked])
     return {
         "executable_path": find_browser(playwright, headed=headed),
         "headless": not headed,
