@@ -2,10 +2,11 @@
 
 import posixpath
 import re
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote, unquote
 
-from bananalyze.archives.archive import Archive, Exchange
+from bananalyze.archives.archive import Archive, Exchange, media_type
 from bananalyze.archives.html import (
     FALLBACK_URL,
     content_type,
@@ -13,6 +14,7 @@ from bananalyze.archives.html import (
     read_page_bytes,
     with_known_charset,
 )
+from bananalyze.archives.mhtml_head import StyleJoiner
 from bananalyze.archives.mhtml_markup import (
     as_without_scripts,
     styles_without_scripts,
@@ -84,7 +86,17 @@ class _Layout:
         if self._is_mixed:
             for address, part in self._served.items():
                 served.setdefault(re.sub("^http:", "https:", address), part)
-        return [self._exchange(address, part) for address, part in served.items()]
+        exchanges = [self._exchange(address, part) for address, part in served.items()]
+        joiner = StyleJoiner(
+            {item.url: item for item in exchanges if media_type(item.headers) == "text/css"}
+        )
+        exchanges = [
+            replace(item, body=joiner.edit(item.body, item.url))
+            if media_type(item.headers) == "text/html"
+            else item
+            for item in exchanges
+        ]
+        return [*exchanges, *joiner.joined.values()]
 
     def _own_address(self, part: Part) -> str:
         location = part.location.replace("\\", "/")
@@ -96,25 +108,25 @@ class _Layout:
         return "" if not location or _SCHEME.match(location) else join_url(self._home, location)
 
     def _exchange(self, address: str, part: Part) -> Exchange:
-        body, media_type, charset = part.body, part.media_type, part.charset
+        body, kind, charset = part.body, part.media_type, part.charset
         # Inside the file every part is of one origin, so fonts and styles need no permission.
         headers = [("access-control-allow-origin", "*")]
-        if media_type in _DOCUMENTS:
+        if kind in _DOCUMENTS:
             body, charset = with_known_charset(body, charset)
             body = self._relink(body)
             policy = "script-src 'unsafe-eval'"
-            if media_type == "text/html":
+            if kind == "text/html":
                 is_elsewhere = part is self._main and address != self._home
                 body = as_without_scripts(body, self._home if is_elsewhere else None)
                 policy = "script-src-attr 'none'"
             upgrade = "; upgrade-insecure-requests" if self._is_mixed else ""
             headers.append(("content-security-policy", policy + upgrade))
-        elif media_type == "text/css" or _is_mislabelled_stylesheet(part):
-            media_type, body = "text/css", styles_without_scripts(self._relink(body))
+        elif kind == "text/css" or _is_mislabelled_stylesheet(part):
+            kind, body = "text/css", styles_without_scripts(self._relink(body))
             body = without_absent_fonts(body, self._file_names)
-        elif media_type.endswith("xml"):
+        elif kind.endswith("xml"):
             headers.append(("content-security-policy", "script-src 'unsafe-eval'"))
-        return Exchange(address, headers=(content_type(media_type, charset), *headers), body=body)
+        return Exchange(address, headers=(content_type(kind, charset), *headers), body=body)
 
     def _relink(self, text: bytes) -> bytes:
         for scheme in self._schemes:

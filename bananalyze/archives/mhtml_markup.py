@@ -11,14 +11,15 @@ from urllib.parse import unquote
 
 from bananalyze.archives.html import join_url
 
-_ATTRIBUTES = rb"""(?:[^>=]++|=\s*+(?:"[^"]*+"|'[^']*+')?+)*+"""
-_EDITED = rb"script|/?noscript|/?canvas|template|meta|iframe|base"
+ATTRIBUTES = rb"""(?:[^>=]++|=\s*+(?:"[^"]*+"|'[^']*+')?+)*+"""
+_ATTRIBUTE = re.compile(rb"""([^\s/=]++)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|(\S*+)))?""")
+_EDITED = rb"script|/?noscript|/?canvas|template|meta|iframe|base|link"
 _RAW_TEXT = rb"style|textarea|title|xmp"
 # Everything up to the next tag of interest is skipped in one step, inside the regex engine.
 _NEXT_TAG = re.compile(
     rb"(?:[^<]++|<!--(?:-?>|.*?(?:-->|\Z))"
     rb"|<(?!(?:%b|%b)[\s/>])(?:/?[a-z]%b)?+)*+"
-    rb"<(?P<name>[/a-z]++)(?P<attributes>%b)>" % (_EDITED, _RAW_TEXT, _ATTRIBUTES, _ATTRIBUTES),
+    rb"<(?P<name>[/a-z]++)(?P<attributes>%b)>" % (_EDITED, _RAW_TEXT, ATTRIBUTES, ATTRIBUTES),
     re.IGNORECASE | re.DOTALL,
 )
 _END_OF_TEXT = {
@@ -28,10 +29,11 @@ _DATA_BLOCK = re.compile(rb"""\stype\s*=\s*["']?[\w/+.-]*(?:json|template|html|x
 _ACTIVE_META = re.compile(rb"""http-equiv(?=\s*=\s*["']?(?:refresh|content-security))""", re.I)
 _SHADOW = re.compile(rb"(?<=\s)shadow(?=mode\b|delegatesfocus\b)", re.I)
 _DEFERRED = re.compile(rb"(?<=\s)(?=loading\s*=)", re.I)
+_RELATION = re.compile(rb"(?<=\s)(?=rel\s*=)", re.I)
+_HINTS = frozenset((b"preload", b"modulepreload", b"prefetch", b"preconnect", b"dns-prefetch"))
 _HREF = re.compile(rb"""\shref\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]*))""", re.I)
-_PROLOGUE = re.compile(
-    rb"(?:\xef\xbb\xbf)?(?:\s++|<!--.*?-->|<[!?][^>]*+>|<(?:html|head)(?=[\s>])%b>)*+"
-    % _ATTRIBUTES,
+PROLOGUE = re.compile(
+    rb"(?:\xef\xbb\xbf)?(?:\s++|<!--.*?-->|<[!?][^>]*+>|<(?:html|head)(?=[\s>])%b>)*+" % ATTRIBUTES,
     re.IGNORECASE | re.DOTALL,
 )
 _EMPTY_CANVAS = re.compile(rb"\s*</canvas\s*>", re.I)
@@ -58,7 +60,7 @@ def as_without_scripts(document: bytes, base_url: str | None) -> bytes:
             position = closing.start() if closing else len(document)
         pieces += (edited, document[end - 1 : position])
     document = b"".join((*pieces, document[position:]))
-    if base_url and (prologue := _PROLOGUE.match(document)):
+    if base_url and (prologue := PROLOGUE.match(document)):
         document = b"%b<base%b>%b" % (prologue[0], _href(base_url), document[prologue.end() :])
     return styles_without_scripts(document)
 
@@ -85,6 +87,12 @@ def without_absent_fonts(styles: bytes, file_names: Container[str]) -> bytes:
     return _FONT_FACE.sub(kept, styles)
 
 
+def attributes_of(written: bytes) -> dict[bytes, bytes]:
+    """By lower-case name, with character references left as they are."""
+    found = _ATTRIBUTE.findall(written)
+    return {name.lower(): b"".join(value) for name, *value in reversed(found)}
+
+
 def _edit(name: bytes, attributes: bytes) -> bytes:
     if name == b"script" and not _DATA_BLOCK.search(attributes):
         # Of two attributes with one name, the first counts.
@@ -98,7 +106,14 @@ def _edit(name: bytes, attributes: bytes) -> bytes:
         return name + _ACTIVE_META.sub(b"data-http-equiv", attributes)
     if name == b"iframe":
         return name + _DEFERRED.sub(b"data-", attributes)
+    if name == b"link" and _is_hint(attributes_of(attributes).get(b"rel", b"")):
+        # Most are for scripts, which no file holds; what the page does use, it asks for anyway.
+        return name + _RELATION.sub(b"data-", attributes)
     return name + attributes
+
+
+def _is_hint(relation: bytes) -> bool:
+    return _HINTS.issuperset(relation.lower().split())
 
 
 def _href(url: str) -> bytes:

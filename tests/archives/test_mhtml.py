@@ -1,7 +1,6 @@
 """The oracle is Chromium, opening the file itself."""
 
 import json
-import re
 
 import pytest
 
@@ -9,7 +8,6 @@ from bananalyze.archives.html import read_html
 from bananalyze.archives.load import load_archive
 from bananalyze.archives.mhtml_parts import Part
 from bananalyze.archives.mhtml_writer import join_parts
-from bananalyze.browser.launch import VIEWPORT
 from bananalyze.browser.replay import Replay
 from bananalyze.capture.settle import shown_text
 from bananalyze.errors import InputError
@@ -107,35 +105,6 @@ CASES = {
 }
 
 
-@pytest.fixture
-async def replayed(guarded):
-    async def evaluate(path, url, function=shown_text):
-        async with (
-            await Replay.start(load_archive(path, url)) as replay,
-            await replay.new_context(guarded, viewport=VIEWPORT) as context,
-        ):
-            page = await context.new_page()
-            await page.goto(url)
-            return await function(page)
-
-    return evaluate
-
-
-@pytest.fixture
-async def opened(guarded, tmp_path):
-    async def text_of(path):
-        data = path.read_bytes()
-        copy = tmp_path / f"direct{path.suffix}"
-        # Chromium itself reads nothing but CRLF.
-        copy.write_bytes(data if path.suffix == ".html" else re.sub(rb"\r*\n", b"\r\n", data))
-        async with await guarded.new_context(viewport=VIEWPORT, offline=True) as context:
-            page = await context.new_page()
-            await page.goto(copy.as_uri())
-            return await shown_text(page)
-
-    return text_of
-
-
 def saved(tmp_path, *parts):
     (path := tmp_path / "index.mhtml").write_bytes(join_parts(list(parts)))
     return path
@@ -166,6 +135,32 @@ def test_only_fonts_that_could_load_are_asked_for(tmp_path):
     font = Part("font/woff", b"", "https://shop.test/a/f/a%20b.woff?v=1", "", "")
     served = load_archive(saved(tmp_path, html(GONE), styles, font)).exchanges[1].body
     assert served == kept + b"@font-face{}"
+
+
+async def test_hints_fetch_nothing_but_a_hinted_sheet_still_loads(tmp_path, guarded):
+    hints = (b'rel="preload" as="script"', b"REL=modulepreload", b"rel='dns-prefetch prefetch'")
+    page = linking(b"s.css").replace(b'"stylesheet"', b'"preload stylesheet" as="style"')
+    page += b"".join(b'<link %b href="%d.js">' % (hint, at) for at, hint in enumerate(hints))
+    sheet = Part("text/css", HIDE, "https://shop.test/a/s.css")
+    path = saved(tmp_path, html(page + b'<img src="lost.png">'), sheet)
+    async with (
+        await Replay.start(load_archive(path)) as replay,
+        await replay.new_context(guarded) as context,
+    ):
+        page = await context.new_page()
+        await page.goto(URL, wait_until="networkidle")
+        assert await shown_text(page) == "kept"
+        assert [miss.url for miss in replay.misses] == ["https://shop.test/a/lost.png"]
+
+
+async def test_nothing_is_hovered_before_the_agent_moves_the_mouse(tmp_path, replayed):
+    async def text_once_settled(page):
+        await page.wait_for_timeout(150)
+        return await shown_text(page)
+
+    styles = b"body { margin: 0 } p { display: none } div:hover p { display: block }"
+    path = saved(tmp_path, html(b"<style>%b</style><div>menu<p>open</p></div>" % styles))
+    assert {await replayed(path, URL, text_once_settled) for _ in range(12)} == {"menu"}
 
 
 async def test_parts_saved_from_a_disk_are_served_beside_the_page(tmp_path, replayed):
