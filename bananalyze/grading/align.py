@@ -120,7 +120,7 @@ def _align_many(left: list[int], right: list[int], rows: Rows) -> list[Pair]:
     if len(left) * len(right) > MAX_SOLVED_ROWS**2:
         pairs += index.pair_by_rare_values(left)
         left, right = _unpaired(left, right, pairs)
-    while left and right:
+    while left and right and index.shares_values():
         fits = len(left) * len(right) <= MAX_SOLVED_ROWS**2
         size = max(len(left), len(right)) if fits else MAX_SOLVED_ROWS
         pairs += _solve(left[:size], right[:size], index.weights(left[:size], right[:size]))
@@ -186,6 +186,10 @@ class _Index:
             if tried is None:
                 hopeless.add(values)
         return pairs
+
+    def shares_values(self) -> bool:
+        """Whether any unpaired row holds a value that is wanted."""
+        return any(self._holds.values())
 
     def pair_by_rare_values(self, left: list[int]) -> list[Pair]:
         """Best first, among rows that share a value which few rows have."""
