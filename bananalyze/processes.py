@@ -1,10 +1,12 @@
-"""Keeps hold of every descendant of this process, so that none outlives it."""
+"""Sets this process up to run others: cheaply, and so that none outlives it."""
 
+import gc
 import os
 import signal
 import sys
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 _PR_SET_PDEATHSIG = 1
 _PR_SET_CHILD_SUBREAPER = 36
@@ -18,6 +20,27 @@ def adopt_orphans() -> None:
 
 def die_with_parent() -> None:
     _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+
+
+def schedule_as_batch() -> None:
+    """Our share of the CPU stays, but a thread that wakes no longer interrupts a running one.
+
+    A browser's threads wake each other thousands of times a page. Only Linux offers this.
+    """
+    with suppress(AttributeError, OSError):
+        if os.sched_getscheduler(0) == os.SCHED_OTHER:
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+
+
+@contextmanager
+def long_lived() -> Iterator[None]:
+    """For imports: the garbage collector skips what they make, now, later and at exit."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def end_descendants(grace: float = 0) -> None:

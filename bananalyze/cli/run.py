@@ -1,3 +1,4 @@
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -78,6 +79,11 @@ def command(**flags: Any) -> int:
 
     The exit code is 0 if all passed, 1 if something failed, and 2 for wrong usage or bad data.
     """
-    from bananalyze.cli.run_request import RunRequest, carry_out
+    from bananalyze.processes import long_lived
+    from bananalyze.runner.process import head_start
 
-    return carry_out(RunRequest(**flags))
+    with head_start() if flags["agent"] and not flags["ray"] else nullcontext():
+        with long_lived():
+            from bananalyze.cli.run_request import RunRequest, carry_out
+
+        return carry_out(RunRequest(**flags))

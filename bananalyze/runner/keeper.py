@@ -9,7 +9,13 @@ import signal
 import sys
 import time
 
-from bananalyze.processes import adopt_orphans, die_with_parent, end_descendants
+from bananalyze.processes import (
+    adopt_orphans,
+    die_with_parent,
+    end_descendants,
+    long_lived,
+    schedule_as_batch,
+)
 
 
 def main() -> None:
@@ -18,7 +24,9 @@ def main() -> None:
     worker = os.fork()
     if worker == 0:
         die_with_parent()
-        from bananalyze.runner.worker import main as work
+        schedule_as_batch()
+        with long_lived():
+            from bananalyze.runner.worker import main as work
 
         work(scratch)
         return

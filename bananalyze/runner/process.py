@@ -10,8 +10,8 @@ import sys
 import tempfile
 import time
 from collections import deque
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from queue import SimpleQueue
 from threading import Thread
@@ -24,22 +24,38 @@ _START = (
     f"import sys; sys.path.append({_PACKAGE_PARENT!r}); "
     "from bananalyze.runner.keeper import main; main()"
 )
+_started_early: list[tuple[str, subprocess.Popen[bytes]]] = []
+
+
+@contextmanager
+def head_start() -> Iterator[None]:
+    """Starts the next worker now, so that it loads while the caller does."""
+    _started_early.append(_start())
+    try:
+        yield
+    finally:
+        if _started_early:
+            WorkerProcess(lambda report: None, show_output=False).stop()
+
+
+def _start() -> tuple[str, subprocess.Popen[bytes]]:
+    # A short name: Chromium puts a socket in here, and a socket's path has a small limit.
+    scratch = tempfile.mkdtemp(prefix="bz")
+    return scratch, subprocess.Popen(
+        [sys.executable, "-P", "-c", _START, str(os.getpid()), scratch],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        env={"PYTHONHASHSEED": "0", **os.environ},
+        start_new_session=True,  # Ctrl-C reaches the supervisor alone.
+    )
 
 
 class WorkerProcess:
     """Calls `deliver` from another thread with each report, and with None when the worker ends."""
 
     def __init__(self, deliver: Callable[[Any], None], *, show_output: bool) -> None:
-        # A short name: Chromium puts a socket in here, and a socket's path has a small limit.
-        self._scratch = tempfile.mkdtemp(prefix="bz")
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _START, str(os.getpid()), self._scratch],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            env={"PYTHONHASHSEED": "0", **os.environ},
-            start_new_session=True,  # Ctrl-C reaches the supervisor alone.
-        )
+        self._scratch, self._process = _started_early.pop() if _started_early else _start()
         self._outbox: SimpleQueue[bytes | None] = SimpleQueue()
         self._last_output: deque[str] = deque(maxlen=8)
         self._relay = Thread(target=self._relay_output, args=[show_output], daemon=True)

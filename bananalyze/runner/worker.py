@@ -13,6 +13,7 @@ from threading import Lock, Thread
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from bananalyze.errors import InputError
+from bananalyze.processes import long_lived
 from bananalyze.runner.browsers import Browsers
 
 if TYPE_CHECKING:
@@ -66,10 +67,11 @@ def _take_over_pipes() -> tuple[BinaryIO, Callable[["Report"], None]]:
 
 
 def _prepare(orders: BinaryIO, send: Callable[["Report"], None], browsers: Browsers) -> "Workbench":
-    from bananalyze.agents.instrument import instrument_playwright
-    from bananalyze.agents.load import load_agent
-    from bananalyze.runner.episode import Workbench
-    from bananalyze.runner.output import capture_output
+    with long_lived():
+        from bananalyze.agents.instrument import instrument_playwright
+        from bananalyze.agents.load import load_agent
+        from bananalyze.runner.episode import Workbench
+        from bananalyze.runner.output import capture_output
 
     plan, slots = pickle.load(orders)
     capture_output(show=plan.show_output)
