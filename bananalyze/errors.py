@@ -2,6 +2,10 @@
 
 import re
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
 
 _CONTROL = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]",
@@ -29,6 +33,13 @@ def suggest(word: str, choices: Iterable[str]) -> str:
         return f'Did you mean "{nearest[0]}"?'
     more = ", …" if len(known) > 12 else ""
     return f"Known values: {', '.join(known[:12]) or 'none'}{more}."
+
+
+def first_problem(error: "ValidationError", *, whole_path: bool = True) -> str:
+    """A sentence that names the key, where there is one, and the cause."""
+    first = error.errors()[0]
+    key = ".".join(map(str, first["loc"] if whole_path else first["loc"][-1:]))
+    return f'"{key}": {first["msg"]}.' if key else f"{first['msg']}."
 
 
 def printable(text: str) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from bananalyze.catalog.select import EVERYTHING, Selection
-from bananalyze.errors import HarnessError, InputError
+from bananalyze.errors import HarnessError, InputError, first_problem
 from bananalyze.files import path_inside, read_json
 from bananalyze.model.records import (
     MAX_NESTING,
@@ -134,7 +134,7 @@ def _load_packed(dataset: DatasetSpec, selection: Selection, archives: bool) -> 
         from bananalyze.catalog.hub import fetch
 
         return fetch(spec, selection, archives=archives)
-    if (folder := Path(spec)).is_dir() and not _child(folder, "examples.json").exists():
+    if (folder := _local_path(spec)).is_dir() and not _child(folder, "examples.json").exists():
         from bananalyze.catalog.exported import is_exported, load_exported
 
         if is_exported(folder):
@@ -142,8 +142,12 @@ def _load_packed(dataset: DatasetSpec, selection: Selection, archives: bool) -> 
     return None
 
 
+def _local_path(dataset: str | os.PathLike[str]) -> Path:
+    return Path(os.path.expanduser(dataset))  # noqa: PTH111 (it never raises)
+
+
 def _examples_file(dataset: DatasetSpec, test: bool) -> Path:
-    path = bundled_folder() if dataset is None else Path(os.path.expanduser(dataset))  # noqa: PTH111 (it never raises)
+    path = bundled_folder() if dataset is None else _local_path(dataset)
     if dataset == "bananalyzer" and not (path / "examples.json").is_file():
         from bananalyze.catalog.upstream import upstream_folder
 
@@ -219,9 +223,7 @@ def _build(records: list[Record], source: str, folder: Path | None) -> list[Exam
         try:
             examples.append(Example.model_validate(record).in_folder(folder))
         except ValidationError as error:
-            first = error.errors()[0]
-            key = ".".join(map(str, first["loc"]))
-            raise InputError(f'{place}: "{key}": {first["msg"]}.') from None
+            raise InputError(f"{place}: {first_problem(error)}") from None
     return examples
 
 

@@ -10,6 +10,7 @@ from playwright.async_api import BrowserContext
 
 from bananalyze.agents.base import SCOPE, EpisodeScope
 from bananalyze.agents.load import LoadedAgent, describe
+from bananalyze.agents.setup_script import run_setup_script, setup_script_of
 from bananalyze.errors import HarnessError, InputError, NotRunnable
 from bananalyze.files import dump_json
 from bananalyze.grading.verdict import Verdict, grade_episode, needs_screenshots
@@ -140,9 +141,7 @@ class _Episode:
     async def _act(self, started: Started, context: BrowserContext) -> None:
         bench, job = self._bench, self._job
         async with bench.slots:
-            if job.example.metadata.get("setup_script"):
-                from bananalyze.agents.setup_script import run_setup_script
-
+            if setup_script_of(job.example):
                 self._enter_scope(started)
                 await run_setup_script(job.example)
             self.recorder.start_clock()

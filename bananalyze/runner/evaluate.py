@@ -12,7 +12,7 @@ from pydantic import ValidationError
 
 from bananalyze.catalog.load import Dataset, DatasetSpec, load_dataset, name_of
 from bananalyze.catalog.select import Selection
-from bananalyze.errors import InputError
+from bananalyze.errors import InputError, first_problem
 from bananalyze.model.example import Example
 from bananalyze.model.result import Result
 from bananalyze.model.run import GradingSettings, RunSettings
@@ -82,8 +82,7 @@ def _take_settings(keywords: dict[str, Any], agent_options: dict[str, Any]) -> R
     try:
         return RunSettings.model_validate({"grading": grading, **run})
     except ValidationError as error:
-        first = error.errors()[0]
-        raise InputError(f'"{first["loc"][-1]}": {first["msg"]}.') from None
+        raise InputError(first_problem(error, whole_path=False)) from None
 
 
 def _given(examples: list[Example], selection: Selection) -> Dataset:

@@ -1,5 +1,6 @@
 """Results for episodes that no worker finished: those that cannot run, and those that were lost."""
 
+from bananalyze.agents.setup_script import setup_script_of
 from bananalyze.errors import InputError
 from bananalyze.model.result import Result, Status
 from bananalyze.model.run import RunSettings
@@ -17,7 +18,7 @@ def reason_to_skip(job: Job, settings: RunSettings) -> str | None:
         return "It has no snapshot. Pass --live to run it on the live site."
     if example.source == "hosted" and (reason := example.metadata.get("live_skip_reason")):
         return str(reason)
-    if example.metadata.get("setup_script") and not settings.allow_setup_scripts:
+    if setup_script_of(example) and not settings.allow_setup_scripts:
         return "It has a setup script. Pass --allow-setup-scripts if you trust this dataset."
     return None
 

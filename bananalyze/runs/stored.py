@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from bananalyze.errors import InputError
+from bananalyze.errors import InputError, first_problem
 from bananalyze.files import decode_text, parse_json, read_json, read_json_lines
 from bananalyze.model.versions import require_readable
 
@@ -46,6 +46,4 @@ def _validated(validate: Callable[[Any], T], raw: Any, place: str) -> T:
     try:
         return validate(raw)
     except ValidationError as error:
-        first = error.errors()[0]
-        key = f'"{".".join(map(str, first["loc"]))}": ' if first["loc"] else ""
-        raise InputError(f"{place}: {key}{first['msg']}.") from None
+        raise InputError(f"{place}: {first_problem(error)}") from None

@@ -51,6 +51,11 @@ def test_the_round_trip_is_exact(exported, tmp_path):
     assert contents(load_examples(exported)) == contents(load_examples(tmp_path / "source"))
 
 
+def test_an_export_can_be_named_from_the_home_folder(exported, monkeypatch):
+    monkeypatch.setenv("HOME", str(exported.parent))
+    assert contents(load_examples("~/out")) == contents(load_examples(exported))
+
+
 def test_real_pages_come_back_exactly(tmp_path):
     examples = sample(load_examples(shared("web")), 8) + load_examples(shared("har", "palantir"))
     export_dataset(examples, tmp_path / "out")

@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from bananalyze.errors import InputError
+from bananalyze.errors import InputError, first_problem
 from bananalyze.model.episode import Episode, EpisodeMetadata
 from bananalyze.model.messages import Message
 
@@ -82,6 +82,4 @@ def at(place: str) -> Iterator[None]:
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
     except ValidationError as error:
-        first = error.errors()[0]
-        key = f'"{first["loc"][-1]}": ' if first["loc"] else ""
-        raise InputError(f"{place}: {key}{first['msg']}.") from None
+        raise InputError(f"{place}: {first_problem(error, whole_path=False)}") from None
