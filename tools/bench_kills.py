@@ -1,6 +1,6 @@
 """Kills a run, its workers and its browsers at random, and compares it with an undisturbed one.
 
-python -m tools.bench_kills [--kills 50] [--examples 300] [--seed 0]
+python -m tools.bench_kills [--kills 50] [--examples 600] [--seed 0]
 """
 
 import argparse
@@ -52,7 +52,7 @@ def survivors(mark: str) -> int:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name, default in (("--kills", 50), ("--examples", 300), ("--seed", 0)):
+    for name, default in (("--kills", 50), ("--examples", 600), ("--seed", 0)):
         parser.add_argument(name, type=int, default=default)
     options = parser.parse_args()
     chance, kills = random.Random(options.seed), Counter[str]()
@@ -70,7 +70,8 @@ def main() -> None:
             "--resume",
             "--out",
         ]
-        measure([*command, calm])
+        # The kills spread over the time that the undisturbed run took, on a machine of any speed.
+        longest_pause = 2 * measure([*command, calm]).seconds / options.kills
         calls, environment = Path(f"{agent}.calls"), {**os.environ, "KILL_TEST": scratch}
         reruns, last = 0, False
         while not last:
@@ -82,7 +83,7 @@ def main() -> None:
             quiet = subprocess.DEVNULL
             run = subprocess.Popen([*command, rough], env=environment, stdout=quiet, stderr=quiet)
             while kills.total() < options.kills and run.poll() is None:
-                time.sleep(chance.uniform(0, 4))
+                time.sleep(chance.uniform(0, longest_pause))
                 victim = chance.choice(list(VICTIMS))
                 kills[victim] += kill_one(run, victim, chance)
                 if victim == "run":
