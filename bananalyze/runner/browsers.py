@@ -3,25 +3,22 @@
 import asyncio
 import os
 from collections.abc import Callable
-from typing import Any
 
-from playwright.async_api import Browser, CDPSession, Playwright, async_playwright
+from playwright.async_api import Browser, Playwright, async_playwright
 
 from bananalyze.browser.launch import find_browser, launch_browser
 from bananalyze.errors import HarnessError, InputError
-
-_ANSWER_SECONDS = 20
+from bananalyze.runner.health import Health
 
 
 class Browsers:
     def __init__(self, scratch: str) -> None:
         self.headed = False
         self.playwright: Playwright
+        self.health: dict[Browser, Health] = {}
         self._scratch = scratch
         self._driver: asyncio.Task[Playwright]
         self._launches: dict[bool, asyncio.Task[Browser]] = {}
-        self._sessions: dict[Browser, CDPSession] = {}
-        self._network_processes: dict[Browser, list[int]] = {}
         self._on_crash: Callable[[str], None] = lambda cause: None
 
     def start_driver(self, loop: asyncio.AbstractEventLoop) -> None:
@@ -55,24 +52,12 @@ class Browsers:
         except InputError as error:  # It may have been killed as it started: worth another try.
             raise HarnessError(str(error)) from None
         browser.on("disconnected", lambda _: self._on_crash("The browser crashed."))
-        self._sessions[browser] = await browser.new_browser_cdp_session()
-        # Asking for cookies starts the network process, whose id `fault` then remembers.
-        await self._sessions[browser].send("Storage.getCookies")
-        await self.fault()
+        self.health[browser] = await Health.watch(browser)
         return browser
 
     async def fault(self) -> str | None:
         """What is wrong with a browser, if anything. Asked before any failure is charged."""
-        for browser, session in list(self._sessions.items()):
-            try:
-                async with asyncio.timeout(_ANSWER_SECONDS):
-                    listed: dict[str, Any] = await session.send("SystemInfo.getProcessInfo")
-            except Exception:
-                return "The browser crashed or stopped answering."
-            # Chromium restarts its network process in silence, and drops the requests in flight.
-            network = [item["id"] for item in listed["processInfo"] if "Network" in item["type"]]
-            if self._network_processes.get(browser, network) != network:
-                return "The browser's network process crashed."
-            if network:
-                self._network_processes[browser] = network
+        for health in list(self.health.values()):
+            if fault := await health.fault():
+                return fault
         return None

@@ -193,7 +193,7 @@ class _Episode:
     async def _disturbance(self) -> Disturbed | None:
         if fault := await self._bench.browsers.fault():
             return Disturbed(fault)
-        if fault := self._stage.fault:
+        if fault := await self._stage.fault():
             return Disturbed(fault, self._job.key)
         if self._turn.waited_in_vain and self._held_up:
             return Disturbed("Time ran out while the event loop was blocked.", self._job.key)

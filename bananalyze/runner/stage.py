@@ -11,6 +11,7 @@ from playwright.async_api import Browser, BrowserContext, Frame, Page
 from bananalyze.browser.launch import VIEWPORT
 from bananalyze.runner.browsers import Browsers
 from bananalyze.runner.environment import Environment
+from bananalyze.runner.health import Health
 
 STAGE: ContextVar["Stage | None"] = ContextVar("bananalyze_stage", default=None)
 
@@ -26,11 +27,16 @@ class Stage:
         self._connection: Browser | None = None
         self._visited: dict[Page, str] = {}
         self._crashed = False
+        self._health: Health | None = None
+        self._earlier_crashes = 0
+        self._all_contexts: list[BrowserContext] = []
         self._own_pages: dict[str, bool] = {}
 
     async def open_shared(self, *, live: bool) -> BrowserContext:
         browser = await self._browsers.get(live=live)
         browser.__class__ = _SharedBrowser
+        self._health = self._browsers.health[browser]
+        self._earlier_crashes = len(self._health.crashes)
         return await self.new_context(browser)
 
     async def open_own(self) -> BrowserContext:
@@ -42,6 +48,7 @@ class Stage:
         self._own_browser = await self._environment.launch_own(
             playwright, headed=self._browsers.headed, args=[f"--remote-debugging-port={port}", size]
         )
+        self._health = await Health.watch(self._own_browser)
         await self._follow_own_pages(self._own_browser)
         self.cdp_url = f"http://127.0.0.1:{port}"
         self._connection = await playwright.chromium.connect_over_cdp(self.cdp_url)
@@ -69,14 +76,21 @@ class Stage:
         page = self.last_page
         return page.url if page else next(reversed(self._visited.values()), None)
 
-    @property
-    def fault(self) -> str | None:
-        if self._own_browser and not self._own_browser.is_connected():
+    async def fault(self) -> str | None:
+        if self._health is None:
+            return None
+        if self._own_browser:
+            fault = await self._health.fault()
             # A browser that the agent closed has closed its pages first.
             closed_in_order = self._own_pages and not any(self._own_pages.values())
-            if not closed_in_order:
-                return "The browser crashed."
-        return "A page of the browser crashed." if self._crashed else None
+            if fault and not closed_in_order:
+                return fault
+            crashed = bool(self._health.crashes)
+        else:
+            crashed = self._crashed or await self._health.crashed_in(
+                self._all_contexts, since=self._earlier_crashes
+            )
+        return "A page of the browser crashed." if crashed else None
 
     async def close_contexts(self) -> None:
         closing = [context.close() for context in list(self.contexts)]
@@ -102,6 +116,7 @@ class Stage:
 
     def _watch(self, context: BrowserContext) -> BrowserContext:
         self.contexts.append(context)
+        self._all_contexts.append(context)
         context.on("close", lambda _: self.contexts.remove(context))
         context.on("page", self._watch_page)
         for page in context.pages:

@@ -1,5 +1,9 @@
 """Whatever goes wrong costs one example at most, and is charged to whoever did it."""
 
+import sys
+
+import pytest
+
 from tests.runner.lab import Lab
 
 KILL_CHILD = """
@@ -100,6 +104,48 @@ if tries == 1:
     lab = Lab(tmp_path, ["browser", "page", "net"], body)
     assert lab.run("-n", "1").returncode == 0
     assert "crashed" in lab.metadata("page")["warnings"][0]["message"]
+
+
+def test_a_page_that_crashes_as_it_opens_is_retried_and_its_neighbour_is_not(tmp_path):
+    body = """
+        import contextlib, psutil
+        def renderers():
+            children = psutil.Process().children(recursive=True)
+            return {child for child in children if "--type=renderer" in " ".join(child.cmdline())}
+        if example.id == "wrong":
+            (HERE / "open").touch()
+            while not (HERE / "over").exists(): await asyncio.sleep(0.02)
+            return None
+        while not (HERE / "open").exists(): await asyncio.sleep(0.02)
+        while not (HERE / "over").exists():
+            before, opening = renderers(), asyncio.create_task(context.new_page())
+            while not opening.done():
+                with contextlib.suppress(psutil.Error):
+                    for renderer in renderers() - before: renderer.kill()
+                await asyncio.sleep(0)
+            if opening.exception():
+                (HERE / "over").touch()
+                return None
+    """
+    lab = Lab(tmp_path, ["opens", "wrong"], body)
+    lab.run("-n", "2", "--processes", "1")
+    assert lab.statuses == {"opens": "passed", "wrong": "failed"}
+    assert sorted(lab.calls) == ["opens", "opens", "wrong"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has zygotes")
+@pytest.mark.parametrize("own_browser", [False, True])
+def test_a_browser_that_can_start_no_more_pages_is_replaced(tmp_path, own_browser):
+    body = f"""{KILL_CHILD}
+if example.id == "a" and tries == 1:
+    kill("--type=zygote")
+    await asyncio.sleep(0.5)
+    return None
+"""
+    lab = Lab(tmp_path, ["a", "b"], body)
+    lab.agent.write_text(lab.agent.read_text() + f"Agent.own_browser = {own_browser}\n")
+    lab.run("-n", "1", "--timeout", "20")
+    assert lab.statuses == {"a": "passed", "b": "passed"}
 
 
 def test_a_browser_that_always_crashes_is_our_error(tmp_path):
