@@ -8,6 +8,9 @@ import psutil
 from playwright.async_api import Browser, BrowserContext, CDPSession
 
 _ANSWER_SECONDS = 20
+# When the process for the next site dies, the navigation is merely aborted. This count is the only
+# sign of the cause.
+_LOST_NAVIGATIONS = "Navigation.SpeculativeRFHProcessGone"
 
 
 class Health:
@@ -37,9 +40,15 @@ class Health:
     async def fault(self) -> str | None:
         """What makes the whole browser unfit, if anything."""
         try:
-            network = _ids_of("Network", await self._processes())
+            async with asyncio.timeout(_ANSWER_SECONDS):
+                network = _ids_of("Network", await self._processes())
+                lost = await self._session.send(
+                    "Browser.getHistograms", {"query": _LOST_NAVIGATIONS}
+                )
         except Exception:
             return "The browser crashed or stopped answering."
+        if any(histogram["count"] for histogram in lost["histograms"]):
+            return "A page of the browser crashed during a navigation."
         # Chromium restarts its network process in silence, and drops the requests in flight.
         if self._network and network != self._network:
             return "The browser's network process crashed."
@@ -60,8 +69,7 @@ class Health:
         return True
 
     async def _processes(self) -> list[dict[str, Any]]:
-        async with asyncio.timeout(_ANSWER_SECONDS):
-            return list((await self._session.send("SystemInfo.getProcessInfo"))["processInfo"])
+        return list((await self._session.send("SystemInfo.getProcessInfo"))["processInfo"])
 
     def _created(self, event: dict[str, Any]) -> None:
         target = event["targetInfo"]

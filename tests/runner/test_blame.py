@@ -14,6 +14,22 @@ def kill(mark):
         if mark in line and (mark.startswith("--type") or "--type" not in line):
             child.kill()
 """
+KILL_NEW_RENDERERS = """
+import contextlib, psutil
+def renderers():
+    found = set()
+    for child in psutil.Process().children(recursive=True):
+        with contextlib.suppress(psutil.Error):
+            if "--type=renderer" in " ".join(child.cmdline()): found.add(child)
+    return found
+async def is_spoiled(step):
+    before, task = renderers(), asyncio.create_task(step)
+    while not task.done():
+        with contextlib.suppress(psutil.Error):
+            for renderer in renderers() - before: renderer.kill()
+        await asyncio.sleep(0)
+    return task.exception() is not None
+"""
 
 
 def test_an_agent_that_raises_exits_or_answers_badly_fails_only_that_example(tmp_path):
@@ -107,30 +123,33 @@ if tries == 1:
 
 
 def test_a_page_that_crashes_as_it_opens_is_retried_and_its_neighbour_is_not(tmp_path):
-    body = """
-        import contextlib, psutil
-        def renderers():
-            children = psutil.Process().children(recursive=True)
-            return {child for child in children if "--type=renderer" in " ".join(child.cmdline())}
-        if example.id == "wrong":
-            (HERE / "open").touch()
-            while not (HERE / "over").exists(): await asyncio.sleep(0.02)
-            return None
-        while not (HERE / "open").exists(): await asyncio.sleep(0.02)
-        while not (HERE / "over").exists():
-            before, opening = renderers(), asyncio.create_task(context.new_page())
-            while not opening.done():
-                with contextlib.suppress(psutil.Error):
-                    for renderer in renderers() - before: renderer.kill()
-                await asyncio.sleep(0)
-            if opening.exception():
-                (HERE / "over").touch()
-                return None
-    """
+    body = f"""{KILL_NEW_RENDERERS}
+if example.id == "wrong":
+    (HERE / "open").touch()
+    while not (HERE / "over").exists(): await asyncio.sleep(0.02)
+    return None
+while not (HERE / "open").exists(): await asyncio.sleep(0.02)
+if tries == 1:
+    while not await is_spoiled(context.new_page()): pass
+    (HERE / "over").touch()
+    return None
+"""
     lab = Lab(tmp_path, ["opens", "wrong"], body)
     lab.run("-n", "2", "--processes", "1")
     assert lab.statuses == {"opens": "passed", "wrong": "failed"}
     assert sorted(lab.calls) == ["opens", "opens", "wrong"]
+
+
+def test_a_crash_on_the_way_to_another_site_is_retried(tmp_path):
+    body = f"""{KILL_NEW_RENDERERS}
+if tries == 1:
+    await page.route("https://other.test/", lambda route: None)
+    await is_spoiled(page.goto("https://other.test/"))
+    return None
+"""
+    lab = Lab(tmp_path, ["a"], body)
+    lab.run()
+    assert lab.statuses == {"a": "passed"}
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux has zygotes")
