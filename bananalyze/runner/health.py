@@ -8,9 +8,10 @@ import psutil
 from playwright.async_api import Browser, BrowserContext, CDPSession
 
 _ANSWER_SECONDS = 20
-# When the process for the next site dies, the navigation is merely aborted. This count is the only
-# sign of the cause.
-_LOST_NAVIGATIONS = "Navigation.SpeculativeRFHProcessGone"
+# When the process for the next site dies, the navigation merely aborts or hangs. The only sign is
+# in Chromium's statistics: a process released while its death is announced (`kObserver`).
+_RELEASES = "BrowserRenderProcessHost.Cleanup.DelayReason"
+_RELEASED_WHILE_DYING = 10
 
 
 class Health:
@@ -42,12 +43,11 @@ class Health:
         try:
             async with asyncio.timeout(_ANSWER_SECONDS):
                 network = _ids_of("Network", await self._processes())
-                lost = await self._session.send(
-                    "Browser.getHistograms", {"query": _LOST_NAVIGATIONS}
-                )
+                releases = await self._session.send("Browser.getHistograms", {"query": _RELEASES})
         except Exception:
             return "The browser crashed or stopped answering."
-        if any(histogram["count"] for histogram in lost["histograms"]):
+        buckets = [bucket for found in releases["histograms"] for bucket in found["buckets"]]
+        if any(bucket["low"] == _RELEASED_WHILE_DYING for bucket in buckets):
             return "A page of the browser crashed during a navigation."
         # Chromium restarts its network process in silence, and drops the requests in flight.
         if self._network and network != self._network:
