@@ -1,6 +1,6 @@
 """Kills a run, its workers and its browsers at random, and compares it with an undisturbed one.
 
-python -m tools.bench_kills [--kills 50] [--examples 600] [--seed 0]
+python -m tools.bench_kills [--kills 100] [--examples 600] [--seed 0]
 """
 
 import argparse
@@ -18,16 +18,20 @@ import psutil
 
 from tools.measuring import BANANALYZE, measure, results_of, write_agent, write_examples
 
-# Some answers are wrong, so that the summary has something to lose.
+# It opens pages, since a kill then looks like the agent's own error. Some answers are wrong, so
+# that the summary has something to lose.
 BEHAVIOUR = """print(example.id, file=open(__file__ + ".calls", "a"), flush=True)
-        await asyncio.sleep(0.5)
+        for _ in range(2): await (await page.context.new_page()).close()
         if example.id.endswith("3"): return None"""
 VICTIMS = {
     "run": "",
     "worker": "runner.keeper",
     "driver": "run-driver",
     "browser": "--remote-debugging-pipe",
-    "renderer or helper": "--type=",
+    "renderer": "--type=renderer",
+    "zygote": "--type=zygote",
+    "utility": "--type=utility",
+    "GPU process": "--type=gpu",
 }
 
 
@@ -52,7 +56,7 @@ def survivors(mark: str) -> int:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name, default in (("--kills", 50), ("--examples", 600), ("--seed", 0)):
+    for name, default in (("--kills", 100), ("--examples", 600), ("--seed", 0)):
         parser.add_argument(name, type=int, default=default)
     options = parser.parse_args()
     chance, kills = random.Random(options.seed), Counter[str]()

@@ -8,8 +8,7 @@ import psutil
 from playwright.async_api import Browser, BrowserContext, CDPSession
 
 _ANSWER_SECONDS = 20
-# When the process for the next site dies, the navigation merely aborts or hangs. The only sign is
-# in Chromium's statistics: a process released while its death is announced (`kObserver`).
+# Chromium's statistics count each process that is released while its end is announced (kObserver).
 _RELEASES = "BrowserRenderProcessHost.Cleanup.DelayReason"
 _RELEASED_WHILE_DYING = 10
 
@@ -43,12 +42,8 @@ class Health:
         try:
             async with asyncio.timeout(_ANSWER_SECONDS):
                 network = _ids_of("Network", await self._processes())
-                releases = await self._session.send("Browser.getHistograms", {"query": _RELEASES})
         except Exception:
             return "The browser crashed or stopped answering."
-        buckets = [bucket for found in releases["histograms"] for bucket in found["buckets"]]
-        if any(bucket["low"] == _RELEASED_WHILE_DYING for bucket in buckets):
-            return "A page of the browser crashed during a navigation."
         # Chromium restarts its network process in silence, and drops the requests in flight.
         if self._network and network != self._network:
             return "The browser's network process crashed."
@@ -67,6 +62,13 @@ class Health:
                 ours = {None, *[await _id_of(context) for context in contexts]}
                 return bool(crashed & ours)
         return True
+
+    async def sudden_ends(self) -> int:
+        """Rises when a process dies before its page is shown, but also when some pages close."""
+        async with asyncio.timeout(_ANSWER_SECONDS):
+            found = await self._session.send("Browser.getHistograms", {"query": _RELEASES})
+        buckets = [bucket for histogram in found["histograms"] for bucket in histogram["buckets"]]
+        return sum(bucket["count"] for bucket in buckets if bucket["low"] == _RELEASED_WHILE_DYING)
 
     async def _processes(self) -> list[dict[str, Any]]:
         return list((await self._session.send("SystemInfo.getProcessInfo"))["processInfo"])

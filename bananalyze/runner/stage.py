@@ -6,7 +6,8 @@ from contextlib import suppress
 from contextvars import ContextVar
 from typing import Any
 
-from playwright.async_api import Browser, BrowserContext, Frame, Page
+from playwright.async_api import Browser, BrowserContext, Frame, Page, Request
+from playwright.async_api import Error as PlaywrightError
 
 from bananalyze.browser.launch import VIEWPORT
 from bananalyze.runner.browsers import Browsers
@@ -29,6 +30,9 @@ class Stage:
         self._crashed = False
         self._health: Health | None = None
         self._earlier_crashes = 0
+        self._earlier_ends = 0
+        self._navigating: set[Frame] = set()
+        self._dropped_navigation = False
         self._all_contexts: list[BrowserContext] = []
         self._own_pages: dict[str, bool] = {}
 
@@ -37,6 +41,7 @@ class Stage:
         browser.__class__ = _SharedBrowser
         self._health = self._browsers.health[browser]
         self._earlier_crashes = len(self._health.crashes)
+        self._earlier_ends = await self._health.sudden_ends()
         return await self.new_context(browser)
 
     async def open_own(self) -> BrowserContext:
@@ -90,6 +95,10 @@ class Stage:
             crashed = self._crashed or await self._health.crashed_in(
                 self._all_contexts, since=self._earlier_crashes
             )
+        # When the process for the next site dies, the navigation merely aborts or hangs.
+        if not crashed and (self._navigating or self._dropped_navigation):
+            with suppress(PlaywrightError):
+                crashed = await self._health.sudden_ends() > self._earlier_ends
         return "A page of the browser crashed." if crashed else None
 
     async def close_contexts(self) -> None:
@@ -119,12 +128,21 @@ class Stage:
         self._all_contexts.append(context)
         context.on("close", lambda _: self.contexts.remove(context))
         context.on("page", self._watch_page)
+        context.on("request", self._watch_request)
         for page in context.pages:
             self._watch_page(page)
         return context
 
+    def _watch_request(self, request: Request) -> None:
+        if request.is_navigation_request() and not request.redirected_from:
+            with suppress(PlaywrightError):  # A popup's first request has no frame yet.
+                if (frame := request.frame).parent_frame is None:
+                    self._dropped_navigation |= frame in self._navigating
+                    self._navigating.add(frame)
+
     def _watch_page(self, page: Page) -> None:
         def navigated(frame: Frame) -> None:
+            self._navigating.discard(frame)
             if frame.parent_frame is None and frame.url not in ("", "about:blank"):
                 self._visited.pop(page, None)
                 self._visited[page] = frame.url

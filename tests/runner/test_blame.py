@@ -152,6 +152,16 @@ if tries == 1:
     assert lab.statuses == {"a": "passed"}
 
 
+def test_a_navigation_that_the_agent_abandons_earns_no_second_try(tmp_path):
+    body = """
+        await page.route("https://other.test/", lambda route: route.abort("aborted"))
+        await page.goto("https://other.test/")
+    """
+    lab = Lab(tmp_path, ["a", "b"], body)
+    lab.run("-n", "1")
+    assert lab.statuses == {"a": "failed", "b": "failed"} and lab.calls == ["a", "b"]
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux has zygotes")
 @pytest.mark.parametrize("own_browser", [False, True])
 def test_a_browser_that_can_start_no_more_pages_is_replaced(tmp_path, own_browser):
