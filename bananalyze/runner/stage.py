@@ -90,7 +90,7 @@ class Stage:
             closed_in_order = self._own_pages and not any(self._own_pages.values())
             if fault and not closed_in_order:
                 return fault
-            crashed = bool(self._health.crashes)
+            crashed = self._crashed or bool(self._health.crashes)
         else:
             crashed = self._crashed or await self._health.crashed_in(
                 self._all_contexts, since=self._earlier_crashes
@@ -142,13 +142,13 @@ class Stage:
 
     def _watch_page(self, page: Page) -> None:
         def navigated(frame: Frame) -> None:
-            self._navigating.discard(frame)
             if frame.parent_frame is None and frame.url not in ("", "about:blank"):
                 self._visited.pop(page, None)
                 self._visited[page] = frame.url
 
         navigated(page.main_frame)
         page.on("framenavigated", navigated)
+        page.on("domcontentloaded", lambda _: self._navigating.discard(page.main_frame))
         page.on("crash", lambda _: setattr(self, "_crashed", True))
 
 
