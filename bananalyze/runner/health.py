@@ -19,6 +19,8 @@ class Health:
         """The context id of each page or frame that has crashed, even before it was opened."""
         self._session = session
         self._context_ids: dict[str, str | None] = {}
+        self._open_pages: set[str] = set()
+        self._had_a_page = False
         self._network: list[int] = []
         self._zygotes: list[psutil.Process] = []
 
@@ -36,6 +38,10 @@ class Health:
         health._network = _ids_of("Network", processes)
         health._zygotes = _zygotes_of(_ids_of("browser", processes))
         return health
+
+    @property
+    def closed_its_pages(self) -> bool:
+        return self._had_a_page and not self._open_pages
 
     async def fault(self) -> str | None:
         """What makes the whole browser unfit, if anything."""
@@ -76,9 +82,13 @@ class Health:
     def _created(self, event: dict[str, Any]) -> None:
         target = event["targetInfo"]
         self._context_ids[target["targetId"]] = target.get("browserContextId")
+        if target["type"] == "page":
+            self._open_pages.add(target["targetId"])
+            self._had_a_page = True
 
     def _destroyed(self, event: dict[str, Any]) -> None:
         self._context_ids.pop(event["targetId"], None)
+        self._open_pages.discard(event["targetId"])
 
     def _crashed(self, event: dict[str, Any]) -> None:
         self.crashes.append(self._context_ids.get(event["targetId"]))

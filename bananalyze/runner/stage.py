@@ -34,7 +34,6 @@ class Stage:
         self._navigating: set[Frame] = set()
         self._dropped_navigation = False
         self._all_contexts: list[BrowserContext] = []
-        self._own_pages: dict[str, bool] = {}
 
     async def open_shared(self, *, live: bool) -> BrowserContext:
         browser = await self._browsers.get(live=live)
@@ -54,7 +53,6 @@ class Stage:
             playwright, headed=self._browsers.headed, args=[f"--remote-debugging-port={port}", size]
         )
         self._health = await Health.watch(self._own_browser)
-        await self._follow_own_pages(self._own_browser)
         self.cdp_url = f"http://127.0.0.1:{port}"
         self._connection = await playwright.chromium.connect_over_cdp(self.cdp_url)
         return self._watch(self._connection.contexts[0])
@@ -87,8 +85,7 @@ class Stage:
         if self._own_browser:
             fault = await self._health.fault()
             # A browser that the agent closed has closed its pages first.
-            closed_in_order = self._own_pages and not any(self._own_pages.values())
-            if fault and not closed_in_order:
+            if fault and not self._health.closed_its_pages:
                 return fault
             crashed = self._crashed or bool(self._health.crashes)
         else:
@@ -112,16 +109,6 @@ class Stage:
             with suppress(Exception):
                 await browser.close()
         return None
-
-    async def _follow_own_pages(self, browser: Browser) -> None:
-        session, is_open = await browser.new_browser_cdp_session(), self._own_pages
-        session.on(
-            "Target.targetCreated", lambda e: is_open.update({e["targetInfo"]["targetId"]: True})
-        )
-        session.on("Target.targetDestroyed", lambda e: is_open.update({e["targetId"]: False}))
-        await session.send(
-            "Target.setDiscoverTargets", {"discover": True, "filter": [{"type": "page"}]}
-        )
 
     def _watch(self, context: BrowserContext) -> BrowserContext:
         self.contexts.append(context)
