@@ -130,7 +130,8 @@ if example.id == "wrong":
     return None
 while not (HERE / "open").exists(): await asyncio.sleep(0.02)
 if tries == 1:
-    while not await is_spoiled(context.new_page()): pass
+    # When its renderer dies, new_page() mostly raises, but sometimes hangs.
+    while not await is_spoiled(asyncio.wait_for(context.new_page(), 10)): pass
     (HERE / "over").touch()
     return None
 """
