@@ -49,6 +49,24 @@ def add_examples(
     return list(added.values())
 
 
+def edit_examples(dataset: Path, edits: Mapping[str, Callable[[Record], Record]]) -> None:
+    """Rewrites stored examples by id: all of them or, if one is faulty or gone, none."""
+    index = index_of(dataset)
+    with _locked(index.parent):
+        records = stored_records(index)
+        places = {str(record.get("id")): place for place, record in enumerate(records)}
+        tables = [read_table(index.parent / name) for name in ("schemas.json", "goals.json")]
+        for identifier, edit in edits.items():
+            if (place := places.get(identifier)) is None:
+                raise InputError(f'{index}: there is no example "{identifier}".')
+            records[place] = edit(records[place])
+            try:
+                parse_example(records[place], *tables)
+            except InputError as error:
+                raise InputError(f'{index}, "{identifier}": {error}') from None
+        write_json(index, records)
+
+
 def replace_snapshot(
     index: Path, ids: Collection[str], old: Path, checksum: str, new: Path, target: Path
 ) -> None:

@@ -21,6 +21,8 @@ from bananalyze.types.versions import EXAMPLE_FORMAT
 
 NEEDS_BROWSER = "needs-browser"
 """The tag of an example whose answer is not all in its first page."""
+UNREVIEWED = "unreviewed"
+"""The tag of an example whose expected answer was drafted, and that nobody has confirmed."""
 
 
 def _known_zone(name: str) -> str:
