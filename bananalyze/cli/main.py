@@ -22,8 +22,11 @@ COMMANDS = {
     "trend": "Show runs and audits over time.",
     "score": "Score a saved run or answers made elsewhere.",
     "merge": "Join the shards of a run.",
-    "capture": "Record a page or site as a new example.",
+    "capture": "Record a page or site as a new example, or many from a manifest.",
     "add": "Add an existing MHTML or HAR file as an example.",
+    "draft": "Take expected answers from an agent's run, to be reviewed.",
+    "remove": "Remove examples and their snapshots from a dataset.",
+    "rename": "Give an example another id.",
     "check": "Verify that a dataset's examples can be passed.",
     "repair": "Add what a run missed to its snapshots, from the live site.",
     "proxy": "Record or replay the traffic of any HTTP client.",
@@ -31,7 +34,7 @@ COMMANDS = {
     "export": "Write a dataset as a Hugging Face repository.",
     "push": "Upload a dataset to the Hugging Face Hub.",
     "import": "Convert another benchmark's tasks.",
-    "serve": "Serve the interactive sites, session API and examples.",
+    "serve": "Serve the interactive sites, the session API and examples to review.",
     "audit": "Check transcripts against conduct rules.",
 }
 
