@@ -11,6 +11,7 @@ from pathlib import Path
 
 from bananalyze.catalog.local import read_table
 from bananalyze.catalog.parse import parse_example
+from bananalyze.catalog.shared import move_in, shared_paths, stage_named
 from bananalyze.errors import InputError
 from bananalyze.files import path_inside, read_json, sha256_of, write_json
 from bananalyze.types.records import Record, check_id
@@ -25,6 +26,8 @@ class NewExample:
     archive: Path | bytes | None = None
     companions: Mapping[str, Path] = field(default_factory=dict)
     """The files that the archive needs beside it, by their path from its folder."""
+    shared: str | None = None
+    """New examples with the same name here store one archive, that of the first of them."""
 
 
 def add_examples(
@@ -40,7 +43,15 @@ def add_examples(
     with tempfile.TemporaryDirectory(prefix=".adding-", dir=index.parent) as name:
         staging = Path(name)
         added: dict[str, Record] = {}
+        named: dict[str, Record] = {}
         for example in new:
+            if example.shared and example.archive is not None:
+                if example.shared not in named:
+                    source = str(example.record.get("source"))
+                    named[example.shared] = stage_named(
+                        example.archive, example.shared, source, staging
+                    )
+                example = NewExample(example.record | named[example.shared])
             record = stage(example, staging, names_from=index.parent)
             if added.setdefault(_key(record), record) is not record:
                 raise InputError(f'{index}: two new examples have the id "{record["id"]}".')
@@ -151,13 +162,15 @@ def _commit(
     replace: bool,
     drop: Callable[[Record], bool] | None,
 ) -> None:
-    staged = {path.name.casefold(): path for path in staging.glob("snapshots/*")}
+    staged = {path.name.casefold(): path for path in staging.glob("snapshots/[!+]*")}
+    stored = stored_records(index)
     waiting, records, outdated = dict(added), [], []
-    for record in stored_records(index):
+    for record in stored:
         key, is_dropped = _key(record), bool(drop and drop(record))
         if key in added and not (replace or is_dropped):
             raise already_there(index, record["id"])
-        if key in staged or (is_dropped and key not in added):
+        is_moved = key in added and bool(shared_paths([added[key]]))
+        if key in staged or is_moved or (is_dropped and key not in added):
             outdated.append(str(record.get("id")))
         if key in waiting:
             records.append(waiting.pop(key))
@@ -176,6 +189,7 @@ def _commit(
     copies = {key: home / f"{_COPY}{os.urandom(4).hex()}" for key, home in homes.items()}
     interim = dict(added)
     try:
+        move_in(staging, index.parent)
         for key, copy in copies.items():
             shutil.copytree(staged[key], copy)
             path = f"snapshots/{homes[key].name}/{copy.name}/index.{added[key]['source']}"
@@ -199,6 +213,11 @@ def _commit(
         heir = homes.get(old.name.casefold())
         if old.exists() and not (heir and heir.samefile(old)):
             _remove(old)
+    for path in shared_paths(stored) - shared_paths(records):
+        (archive := path_inside(index.parent, path)).unlink(missing_ok=True)
+        with suppress(OSError):
+            archive.parent.rmdir()
+            archive.parent.parent.rmdir()
 
 
 def _require_free(home: Path, *, is_ours: bool) -> None:

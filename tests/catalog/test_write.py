@@ -102,3 +102,23 @@ def test_writers_at_once_lose_nothing(tmp_path):
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda name: add_examples(tmp_path, [new(name)]), names))
     assert sorted(ids(tmp_path)) == sorted(names)
+
+
+def test_examples_with_one_shared_name_store_one_archive_until_the_last_goes(tmp_path):
+    def site(names, content):
+        (archive := tmp_path / "site.har.zip").write_bytes(content)
+        return [NewExample(new(n, source="har").record, archive, shared="site") for n in names]
+
+    def stored():
+        return {path: data for path, data in files(dataset / "snapshots").items() if data}
+
+    add_examples(dataset := tmp_path / "set", [new("a")])
+    add_examples(dataset, site("abc", b"one"), replace=True)
+    [path] = {archive_path(example) for example in load_examples(dataset)}
+    assert path.name == "index.har.zip" and stored() == {path: b"one"}
+    add_examples(dataset, site("ab", b"two"), replace=True)
+    assert sorted(stored().values()) == [b"one", b"two"]
+    add_examples(dataset, site("ab", b"two"), drop=lambda old: True)
+    assert list(stored().values()) == [b"two"]
+    add_examples(dataset, [], drop=lambda old: True)
+    assert not files(dataset / "snapshots")
