@@ -43,6 +43,11 @@ class DatasetInfo(Stored):
     name: str
     location: str | None = Field(default=None, description="What `--dataset` would find it by")
     revision: str | None = None
+    dataset_version: str | None = Field(
+        default=None,
+        description="Of the whole dataset, whatever was selected and wherever it lies: a digest, "
+        "such as `3f9a1c07be52`, or for the bundled set `2 (3f9a1c07be52)`",
+    )
     selected: int = Field(default=0, description="Examples, in all shards together")
     sha256: str = Field(default="", description="Of the selected examples and their archives")
     task_graders: list[str] | None = Field(default=None, description="A config's, for every task")
