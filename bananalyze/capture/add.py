@@ -11,18 +11,18 @@ from bananalyze.archives.load import load_archive
 from bananalyze.archives.mhtml.parts import Part, split_parts
 from bananalyze.archives.mhtml.writer import join_parts
 from bananalyze.archives.scrub.scrubber import Scrubber
-from bananalyze.capture.draft import Draft
+from bananalyze.capture.candidate import Candidate
 from bananalyze.catalog.write import NewExample
 from bananalyze.check.examples import check_examples
 from bananalyze.check.findings import CheckReport
 from bananalyze.errors import InputError
 
 
-async def add_archive(path: Path, draft: Draft) -> CheckReport:
+async def add_archive(path: Path, candidate: Candidate) -> CheckReport:
     """Stores the example if its page opens. Other problems are reported, to be put right later."""
-    draft.complete()
-    archive = load_archive(path, draft.fields.get("url"))
-    url, scrubber = archive.url, draft.scrubber()
+    candidate.complete()
+    archive = load_archive(path, candidate.fields.get("url"))
+    url, scrubber = archive.url, candidate.scrubber()
     with tempfile.TemporaryDirectory(prefix="bananalyze-") as name:
         snapshot = Path(name, "snapshot")
         if archive.kind == "har":
@@ -30,14 +30,14 @@ async def add_archive(path: Path, draft: Draft) -> CheckReport:
         else:
             snapshot.write_bytes(_scrubbed_page(read_page_bytes(path), archive, scrubber))
         address = scrubber.url(url) if scrubber else url
-        record = draft.record(address, archive.kind, language_of(archive, url), scrubber)
+        record = candidate.record(address, archive.kind, language_of(archive, url), scrubber)
         del archive
         new = NewExample(record, snapshot)
-        [report] = await check_examples([draft.trial(new, Path(name))])
+        [report] = await check_examples([candidate.trial(new, Path(name))])
         for problem in report.problems:
             if problem.kind == "snapshot":
                 raise InputError(f"{path}: {problem.message}")
-        draft.store(new, report, scrubber)
+        candidate.store(new, report, scrubber)
     if url == FALLBACK_URL:
         report.notes.append(f"The file names no web address, so it is served at {url}; see --url.")
     return report

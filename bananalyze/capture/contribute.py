@@ -15,7 +15,7 @@ from bananalyze.archives.load import load_archive
 from bananalyze.archives.scrub.scrubber import Scrubber
 from bananalyze.browser.contexts import launch_offline
 from bananalyze.browser.settle import Traffic, first_line
-from bananalyze.capture.draft import Draft
+from bananalyze.capture.candidate import Candidate
 from bananalyze.capture.drift import expected_values, lost_value
 from bananalyze.capture.record import Format, Recording, record_visit
 from bananalyze.capture.saved_page import form_values
@@ -47,40 +47,44 @@ class _Trial:
 
 
 async def capture(
-    visit: Visit, format: Format, draft: Draft, *, by_hand: bool = False
+    visit: Visit, format: Format, candidate: Candidate, *, by_hand: bool = False
 ) -> CheckReport:
     """One example, in browsers of its own."""
     async with async_playwright() as playwright, await launch_offline(playwright) as browser:
         if not by_hand:
-            return await capture_in(browser, visit, format, draft)
+            return await capture_in(browser, visit, format, candidate)
         async with await launch_offline(playwright, headed=True) as window:
             recording = await record_visit(window, visit, format, by_hand=True)
-        return await capture_in(browser, visit, format, draft, recording)
+        return await capture_in(browser, visit, format, candidate, recording)
 
 
 async def capture_in(
-    browser: Browser, visit: Visit, format: Format, draft: Draft, by_hand: Recording | None = None
+    browser: Browser,
+    visit: Visit,
+    format: Format,
+    candidate: Candidate,
+    by_hand: Recording | None = None,
 ) -> CheckReport:
-    """Stores the example if it has no problem but secrets kept on request. `draft` is complete.
+    """Stores the example if it has no problem but secrets kept on request. `candidate` is complete.
 
     Several may share one browser at a time, and one login by way of `Visit.storage`.
     """
     recording = by_hand or await record_visit(browser, visit, format)
     with tempfile.TemporaryDirectory(prefix="bananalyze-") as name:
         snapshot = Path(name, f"snapshot.{format}")
-        trial = await _try_out(recording, visit, draft, snapshot, browser)
+        trial = await _try_out(recording, visit, candidate, snapshot, browser)
         if trial.misses and not by_hand and isinstance(recording.content, Archive):
             # What differs between two recordings of one visit is noise.
             second = await record_visit(browser, replace(visit, explore=None), format)
             recording.content.noise = learn_noise(recording.steps, second.steps)
-            trial = await _try_out(recording, visit, draft, snapshot, browser)
+            trial = await _try_out(recording, visit, candidate, snapshot, browser)
         if trial.misses and not trial.problems and isinstance(recording.content, Archive):
             # The visit works without them, so they are no excuse for an agent.
             recording.content.known_misses = tuple(trial.misses)
-            recording.save(snapshot, draft.scrubber())
+            recording.save(snapshot, candidate.scrubber())
         if format == "har" and await _needs_browser(trial, visit, browser):
             trial.new.record["tags"] = list(dict.fromkeys([*trial.example.tags, NEEDS_BROWSER]))
-        report = _conclude(await check_example(trial.example, browser), trial, draft)
+        report = _conclude(await check_example(trial.example, browser), trial, candidate)
     if report.is_stored:
         scrubber = trial.scrubber
         report.notes.append(scrubber.url(recording.outlook) if scrubber else recording.outlook)
@@ -88,14 +92,16 @@ async def capture_in(
 
 
 async def _try_out(
-    recording: Recording, visit: Visit, draft: Draft, snapshot: Path, browser: Browser
+    recording: Recording, visit: Visit, candidate: Candidate, snapshot: Path, browser: Browser
 ) -> _Trial:
-    scrubber, source = draft.scrubber(), snapshot.suffix[1:]
+    scrubber, source = candidate.scrubber(), snapshot.suffix[1:]
     saved = recording.save(snapshot, scrubber)
     new = NewExample(
-        draft.record(saved.url, source, saved.language, scrubber, saved.answer), snapshot
+        candidate.record(saved.url, source, saved.language, scrubber, saved.answer), snapshot
     )
-    trial = _Trial(snapshot, new, draft.trial(new, snapshot.parent), scrubber, list(saved.notes))
+    trial = _Trial(
+        snapshot, new, candidate.trial(new, snapshot.parent), scrubber, list(saved.notes)
+    )
     archive = load_archive(snapshot, saved.url)
     async with replaying(trial.example, archive, browser) as (context, replay):
         if source == "mhtml":
@@ -161,7 +167,7 @@ async def _needs_browser(trial: _Trial, visit: Visit, browser: Browser) -> bool:
     return bool(value_problems(example, content))
 
 
-def _conclude(report: CheckReport, trial: _Trial, draft: Draft) -> CheckReport:
+def _conclude(report: CheckReport, trial: _Trial, candidate: Candidate) -> CheckReport:
     report.problems += trial.problems
     report.notes += trial.notes
     if trial.misses:
@@ -176,8 +182,8 @@ def _conclude(report: CheckReport, trial: _Trial, draft: Draft) -> CheckReport:
         ]
     if trial.last_page.texts:
         _mark_derived(report, trial)
-    if all(item.kind == "secret" and draft.rules is None for item in report.problems):
-        draft.store(trial.new, report, trial.scrubber)
+    if all(item.kind == "secret" and candidate.rules is None for item in report.problems):
+        candidate.store(trial.new, report, trial.scrubber)
     else:
         kept = user_folder() / "refused" / f"{report.id}{trial.snapshot.suffix}"
         kept.parent.mkdir(parents=True, exist_ok=True)

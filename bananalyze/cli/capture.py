@@ -18,7 +18,7 @@ from bananalyze.cli.contributing import (
 from bananalyze.errors import InputError
 
 if TYPE_CHECKING:
-    from bananalyze.capture.draft import Draft
+    from bananalyze.capture.candidate import Candidate
     from bananalyze.capture.record import Format
 
 
@@ -59,7 +59,9 @@ if TYPE_CHECKING:
 @timeout_option
 @click.option("--headed", is_flag=True, help="Click through by hand, then close the window.")
 @example_options
-def command(draft: Draft, format: Format, script: Path | None, headed: bool, **steps: Any) -> int:
+def command(
+    candidate: Candidate, format: Format, script: Path | None, headed: bool, **steps: Any
+) -> int:
     """Record URL as a new example: scrub it, replay it offline, check it, and store it.
 
     With only --dataset and --id, turn that dataset's live example into a snapshot.
@@ -75,13 +77,13 @@ def command(draft: Draft, format: Format, script: Path | None, headed: bool, **s
         )
     if headed and sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ):
         raise InputError("--headed needs a display. Without one, click through with --script.")
-    draft.complete()
-    if "://" not in draft.fields.get("url", ""):
+    candidate.complete()
+    if "://" not in candidate.fields.get("url", ""):
         raise InputError("The URL to record is missing.")
-    saved = steps["storage"] or draft.saved_login()
+    saved = steps["storage"] or candidate.saved_login()
     steps["storage"] = load_storage(saved) if saved else None
-    visit = Visit(draft.fields["url"], script=load_script(script) if script else None, **steps)
+    visit = Visit(candidate.fields["url"], script=load_script(script) if script else None, **steps)
     if headed:
         click.echo("Click through everything that an agent may need, then close the window.")
-    report = asyncio.run(capture(visit, format, draft, by_hand=headed))
-    return print_outcome(report, draft.dataset)
+    report = asyncio.run(capture(visit, format, candidate, by_hand=headed))
+    return print_outcome(report, candidate.dataset)

@@ -15,7 +15,7 @@ from bananalyze.files import read_json
 from bananalyze.types.records import normalise_intent
 
 if TYPE_CHECKING:
-    from bananalyze.capture.draft import Draft
+    from bananalyze.capture.candidate import Candidate
     from bananalyze.check.findings import CheckReport
 
 _FILE = click.Path(path_type=Path)
@@ -61,14 +61,14 @@ timeout_option = click.option(
 
 
 def example_options(command: Callable[..., int]) -> Callable[..., int]:
-    """Adds the options, and passes them on with `url` as one argument, `draft`."""
+    """Adds the options, and passes them on with `url` as one argument, `candidate`."""
 
     @wraps(command)
-    def with_draft(**arguments: Any) -> int:
-        draft = _draft(arguments)
-        return command(draft=draft, **arguments)
+    def with_candidate(**arguments: Any) -> int:
+        candidate = _candidate(arguments)
+        return command(candidate=candidate, **arguments)
 
-    decorated: Callable[..., int] = with_draft
+    decorated: Callable[..., int] = with_candidate
     for option in reversed(_OPTIONS):
         decorated = option(decorated)
     return decorated
@@ -93,10 +93,10 @@ def print_report(report: CheckReport, *, most: int | None = None) -> None:
         click.echo("  " + printable(line).replace("\n", " "))
 
 
-def _draft(arguments: dict[str, Any]) -> Draft:
+def _candidate(arguments: dict[str, Any]) -> Candidate:
     """Takes its own options out of `arguments`."""
     from bananalyze.archives.scrub.rules import Rules
-    from bananalyze.capture.draft import Draft
+    from bananalyze.capture.candidate import Candidate
 
     lists = {
         flag[2:]: [
@@ -123,7 +123,7 @@ def _draft(arguments: dict[str, Any]) -> Draft:
     if (dataset := arguments.pop("dataset")).startswith("hf://"):
         raise InputError(f"{dataset}: add examples to a folder, then upload it with `push`.")
     rules = Rules(secret=tuple(lists["secret"]), keep=tuple(lists["keep"]))
-    return Draft(
+    return Candidate(
         Path(dataset).expanduser(),
         {key: value for key, value in fields.items() if value},
         replace=arguments.pop("replace"),

@@ -5,8 +5,8 @@ import pytest
 from bananalyze.archives.load import load_archive
 from bananalyze.browser.replay import Replay
 from bananalyze.capture import saved_page
+from bananalyze.capture.candidate import Candidate
 from bananalyze.capture.contribute import capture_in
-from bananalyze.capture.draft import Draft
 from bananalyze.capture.saved_page import form_values, save_page
 from bananalyze.capture.visit import Visit
 from tests.capture import library
@@ -39,8 +39,10 @@ def captured(guarded, site, tmp_path, monkeypatch):
     async def capture(markup, expected):
         monkeypatch.setitem(library._PAGES, "/page", markup)
         evals = [{"type": "json_match", "expected": expected}]
-        draft = Draft(tmp_path, {"id": "a", "type": "detail", "goal": "Read it.", "evals": evals})
-        return await capture_in(guarded, Visit(f"{site.url}/page", quiet=0.1), "mhtml", draft)
+        candidate = Candidate(
+            tmp_path, {"id": "a", "type": "detail", "goal": "Read it.", "evals": evals}
+        )
+        return await capture_in(guarded, Visit(f"{site.url}/page", quiet=0.1), "mhtml", candidate)
 
     return capture
 

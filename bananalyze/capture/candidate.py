@@ -19,7 +19,7 @@ _OF_THE_OLD_SNAPSHOT = ("archive_sha256", "language", "resource_path", "schema_n
 
 
 @dataclass(slots=True)
-class Draft:
+class Candidate:
     dataset: Path
     fields: Record
     """What the contributor said of the example, in the words of `examples.json`."""
