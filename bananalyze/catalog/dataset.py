@@ -2,10 +2,11 @@
 
 import os
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from bananalyze.catalog.select import Selection
+from bananalyze.catalog.version import Version
 from bananalyze.errors import InputError
 from bananalyze.types.example import Example
 
@@ -24,6 +25,7 @@ class Dataset:
     """The graders that have replaced each task's own."""
     has_archives: bool = True
     """False where a Hugging Face dataset was loaded without its snapshots."""
+    version: Version | None = field(default=None, repr=False, compare=False)
 
 
 def dataset_of(examples: list[Example], selection: Selection) -> Dataset:
@@ -34,7 +36,7 @@ def dataset_of(examples: list[Example], selection: Selection) -> Dataset:
     if twice := [key for key, count in Counter(item.id for item in examples).items() if count > 1]:
         raise InputError(f'{name}: duplicate id "{twice[0]}".')
     chosen = selection.choose(examples, name)
-    return Dataset(name, None, folder, chosen, str(folder) if folder else None)
+    return Dataset(name, None, folder, chosen, str(folder) if folder else None, version=Version(examples))
 
 
 def name_of(dataset: DatasetSpec) -> str:

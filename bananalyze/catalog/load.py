@@ -11,6 +11,7 @@ from bananalyze.catalog.local import examples_from, read_examples
 from bananalyze.catalog.real_sets import REAL_SETS, commit_of, upstream_folder
 from bananalyze.catalog.select import EVERYTHING, Selection
 from bananalyze.catalog.tasks import with_graders
+from bananalyze.catalog.version import BUNDLED_NUMBER, Version
 from bananalyze.errors import InputError
 from bananalyze.files import any_case
 from bananalyze.sites.interactive.catalog import interactive_records
@@ -46,8 +47,11 @@ def load_dataset(
             raise InputError(f'The set "{name}" is not here yet. Run: bananalyze download {name}')
         revision = commit_of(path)
     file = _examples_file(path, name, selection.test)
-    examples = selection.choose(read_examples(file), name)
-    return Dataset(name, revision, file.parent, examples, str(file))
+    examples = read_examples(file)
+    is_bundled = file.resolve() == bundled_folder() / "examples.json"
+    version = Version(examples, number=BUNDLED_NUMBER if is_bundled else None)
+    chosen = selection.choose(examples, name)
+    return Dataset(name, revision, file.parent, chosen, str(file), version=version)
 
 
 def replace_graders(dataset: Dataset, names: list[str] | None) -> Dataset:
@@ -60,9 +64,11 @@ def replace_graders(dataset: Dataset, names: list[str] | None) -> Dataset:
 def _load_bundled(selection: Selection) -> Dataset:
     name, folder = name_of(None), bundled_folder()
     examples = read_examples(_examples_file(folder, name, selection.test))
+    # The interactive tasks are code, which the version of bananalyze names.
+    version = Version(list(examples), number=BUNDLED_NUMBER)
     if _asks_for_interactive(selection, examples):
         examples += examples_from(interactive_records(), "the interactive tasks", folder)
-    return Dataset(name, None, folder, selection.choose(examples, name))
+    return Dataset(name, None, folder, selection.choose(examples, name), version=version)
 
 
 def _examples_file(path: Path, name: str, test: bool) -> Path:

@@ -9,9 +9,8 @@ from importlib.metadata import version
 
 from bananalyze.agents.naming import NamedAgent
 from bananalyze.catalog.dataset import Dataset
-from bananalyze.catalog.snapshots import archive_path
 from bananalyze.catalog.tasks import stood_in_for
-from bananalyze.errors import HarnessError
+from bananalyze.catalog.version import archive_checksum, digest_of
 from bananalyze.files import sha256_of
 from bananalyze.grading.verdict import grader_versions
 from bananalyze.types.example import Example
@@ -31,6 +30,7 @@ def describe_run(
             name=dataset.name,
             location=dataset.location,
             revision=dataset.revision,
+            dataset_version=dataset.version.name if dataset.version else None,
             selected=len(dataset.examples),
             sha256=_dataset_digest(dataset.examples, warn),
             task_graders=dataset.task_graders,
@@ -72,21 +72,16 @@ def changes_between(before: RunManifest, after: RunManifest) -> list[str]:
 
 
 def _dataset_digest(examples: list[Example], warn: Callable[[str], None]) -> str:
-    digest, checksum_of = hashlib.sha256(), cache(sha256_of)
-    altered = []
-    for example in sorted(examples, key=lambda item: item.id):
-        try:
-            checksum = checksum_of(archive_path(example)) if example.has_snapshot else ""
-        except (HarnessError, OSError):
-            checksum = ""  # Its episode will say why.
-        if checksum and example.archive_sha256 not in (None, checksum):
-            altered.append(example.id)
-        # Where a snapshot lies is left out, so that an exported copy counts as the same dataset.
-        record = {**example.to_record(), "archive_sha256": checksum, "resource_path": None}
-        digest.update(json.dumps(record, sort_keys=True).encode())
+    hashed = cache(sha256_of)
+    checksums = {example.id: archive_checksum(example, hashed) for example in examples}
+    altered = sorted(
+        example.id
+        for example in examples
+        if checksums[example.id] and example.archive_sha256 not in (None, checksums[example.id])
+    )
     if altered:
         warn(
             f"Snapshots that no longer match their checksums: {len(altered)}, such as "
             f'"{altered[0]}". Run `bananalyze check` on the dataset.'
         )
-    return digest.hexdigest()
+    return digest_of(examples, lambda example: checksums[example.id])

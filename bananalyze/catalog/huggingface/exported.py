@@ -18,6 +18,7 @@ from bananalyze.catalog.huggingface import layout
 from bananalyze.catalog.local import examples_from
 from bananalyze.catalog.select import Selection
 from bananalyze.catalog.snapshots import archive_path
+from bananalyze.catalog.version import Version
 from bananalyze.errors import HarnessError, InputError
 from bananalyze.files import path_inside, read_json, sha256_of, user_folder, write_atomic
 from bananalyze.types.example import Example
@@ -60,11 +61,17 @@ def load_files(files: ExportSource, selection: Selection, *, archives: bool) -> 
     place = f"{files.name}, {layout.ALL_EXAMPLES}"
     rows = list(_rows(_verified(files, layout.ALL_EXAMPLES, checksums), layout.COLUMNS, place))
     records = [layout.from_row(row, f"{place}, row {n}") for n, row in enumerate(rows, start=1)]
-    examples = examples_from(records, files.name, folder, selection)
+    whole = examples_from(records, files.name, folder)
+    examples = selection.choose(whole, files.name)
+    stated = {
+        example.id: row["archive_sha256"]
+        for example, row in zip(whole, rows, strict=True)
+        if row["archive_sha256"] is not None
+    }
     if archives:
-        stated = {str(r["id"]): row["archive_sha256"] for r, row in zip(records, rows, strict=True)}
-        _unpack_missing(files, checksums, [(item, stated[item.id]) for item in examples], folder)
-    return Dataset(files.name, files.revision, folder, examples)
+        wanted = [(item, stated[item.id]) for item in examples if item.id in stated]
+        _unpack_missing(files, checksums, wanted, folder)
+    return Dataset(files.name, files.revision, folder, examples, version=Version(whole, stated))
 
 
 def _checksums(files: ExportSource) -> dict[str, str]:
@@ -117,8 +124,6 @@ def _unpack_missing(
     missing: dict[str, list[Example]] = defaultdict(list)
     hashed = cache(sha256_of)  # Hundreds of examples may share one large archive.
     for example, checksum in wanted:
-        if checksum is None:
-            continue
         if not layout.SHA256.fullmatch(str(checksum)):
             raise InputError(f'{files.name}, example "{example.id}": "archive_sha256" is not one.')
         if not _is_unpacked(example, checksum, hashed):
