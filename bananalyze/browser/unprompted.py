@@ -11,13 +11,14 @@ from playwright.async_api import Error as PlaywrightError
 from bananalyze.archives.archive import Archive
 from bananalyze.browser.replay import Replay
 from bananalyze.browser.settle import Traffic
+from bananalyze.types.derived import is_derived, leaves
 from bananalyze.types.example import Example
 from bananalyze.types.result import Miss
 
 _SECONDS = 8
 _MOST_WORDS = 40
 _SHARE_TO_FIND = 0.8
-_KEY_OR_ESCAPE = re.compile(r'"(?:[^"\\]|\\.)*+":|\\u\w{4}|\\.|\b(?:true|false|null|https?)\b')
+_SYNTAX = re.compile(r"\\u\w{4}|\\.|\b(?:true|false|null|https?)\b")
 
 
 async def without_unprompted(
@@ -39,16 +40,14 @@ async def without_unprompted(
 
 def _lacks_answer(archive: Archive, example: Example) -> bool:
     """If the expected words are not in the archive, the missing response may have held them."""
-    derived = {path.rpartition(".")[2] for path in example.derived}
-    answers = [_without(derived, check.accepted[0]) for check in example.evals]
+    answers = [
+        value
+        for check in example.evals
+        for path, value in leaves(check.accepted[0], "$")
+        if not is_derived(path, example.derived)
+    ]
     expected = json.dumps(answers, default=str)
-    words = sorted(set(re.findall(r"\w{3,}", _KEY_OR_ESCAPE.sub(" ", expected))))
+    words = sorted(set(re.findall(r"\w{3,}", _SYNTAX.sub(" ", expected))))
     sample = [word.encode() for word in words[:: len(words) // _MOST_WORDS + 1]]
     found = sum(any(word in item.body for item in archive.exchanges) for word in sample)
     return found < _SHARE_TO_FIND * len(sample)
-
-
-def _without(names: set[str], value: object) -> object:
-    if isinstance(value, dict):
-        return {name: _without(names, item) for name, item in value.items() if name not in names}
-    return [_without(names, item) for item in value] if isinstance(value, list) else value

@@ -17,6 +17,8 @@ from bananalyze.grading.base import GRADERS
 from bananalyze.grading.json.choices import Choice, graded_part
 from bananalyze.grading.json.schema import Shape
 from bananalyze.grading.json_match import best_option
+from bananalyze.types.derived import field_path as field_path
+from bananalyze.types.derived import is_derived, leaves
 from bananalyze.types.example import Example
 
 Kind = Literal["schema", "empty", "snapshot", "checksum", "secret", "replay", "value", "page_state"]
@@ -107,7 +109,6 @@ def value_problems(example: Example, content: SnapshotContent) -> list[Finding]:
 
 
 def _unfound(expected: Any, at: str, derived: list[str], evidence: Evidence) -> Iterator[Finding]:
-    exempt = [f".{field_path(name)}." for name in derived]
     for path, value in leaves(expected, at):
         if value is None or isinstance(value, bool):
             continue
@@ -115,7 +116,7 @@ def _unfound(expected: Any, at: str, derived: list[str], evidence: Evidence) -> 
             unfound = (list(_unfound(item, path, derived, evidence)) for item in value.values)
             yield from min(unfound, key=len)
             continue
-        if any(name == ".." or name in f".{field_path(path)}." for name in exempt):
+        if is_derived(path, derived):
             continue
         if (missing := evidence.lacks(value)) is not None:
             is_whole = not isinstance(value, str) or len(value) <= _MAX_QUOTED
@@ -149,21 +150,6 @@ def _fits(value: str | float, kind: str) -> bool:
     if kind == "boolean":
         return str(value).lower() in ("true", "false", "yes", "no", "0", "1")
     return True
-
-
-def leaves(value: Any, path: str) -> Iterator[tuple[str, Any]]:
-    if isinstance(value, dict):
-        for name, item in value.items():
-            yield from leaves(item, f"{path}.{name}")
-    elif isinstance(value, list):
-        for index, item in enumerate(value):
-            yield from leaves(item, f"{path}[{index}]")
-    else:
-        yield path, value
-
-
-def field_path(path: str) -> str:
-    return re.sub(r"^\$|\[[\d*]*\]", "", path).strip(".")
 
 
 def quoted(value: object) -> str:

@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from bananalyze.check.findings import leaves, quoted
+from bananalyze.check.findings import quoted
 from bananalyze.grading.json.choices import graded_part
 from bananalyze.grading.json.schema import Shape
+from bananalyze.types.derived import leaves
 from bananalyze.types.example import Example
 
 _STRAY = re.compile(
