@@ -8,7 +8,10 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from bananalyze.errors import InputError
-from bananalyze.report.comparison.sides import Attempt, Pair, Side, warnings_on
+from bananalyze.report.comparison.conditions import warnings_on
+from bananalyze.report.comparison.datasets import edited_ids
+from bananalyze.report.comparison.names import names_of
+from bananalyze.report.comparison.sides import Attempt, Pair, Side, Spent
 from bananalyze.report.stats.intervals import ALPHA
 from bananalyze.report.stats.paired import PairedTest, sign_flip_test
 from bananalyze.report.stats.tally import UNIT, Group, Tally, by_grading, group_of
@@ -31,15 +34,20 @@ class Change(NamedTuple):
 
 @dataclass(frozen=True)
 class RunComparison:
-    """`shared` holds each run's figures on the paired examples alone."""
+    """`shared` and `spent` hold each run's figures on the paired examples alone."""
 
     sides: tuple[Side, Side]
     shared: tuple[Group, Group]
+    spent: tuple[Spent, Spent]
     by_grading: tuple[dict[str, Group], dict[str, Group]]
     fixed: list[Change]
     regressed: list[Change]
     scored_lower: list[Change]
     """Those whose score fell though their share of passing attempts did not."""
+    scored_higher: list[Change]
+    """Those whose score rose while their share of passing attempts stayed the same."""
+    edited: list[str]
+    """Those whose goal, schema or expected answer is not the same in both runs."""
     not_graded_in_b: list[str]
     passes: PairedTest
     scores: PairedTest
@@ -61,34 +69,40 @@ class RunComparison:
         if not self.passes.difference:
             return f"The pass rate is the same ({moved}), and such swaps could be chance."
         points = abs(self.passes.difference) * 100
-        return _sentence(self.passes, "pass rate", f"{points:.1f} points ({moved})")
+        return _sentence(self.passes, "pass rate", self.sides, f"{points:.1f} points ({moved})")
 
     @property
     def score_sentence(self) -> str:
         if not self.scores.difference:
             return "The mean score is the same."
-        return _sentence(self.scores, "mean score", wording.score(abs(self.scores.difference)))
+        amount = wording.score(abs(self.scores.difference))
+        return _sentence(self.scores, "mean score", self.sides, amount)
 
     def to_json(self) -> dict[str, Any]:
         return {
             **{
                 name: {
+                    "name": side.name,
                     "run": str(side.run.path),
                     "agent": side.run.manifest.agent_name,
                     "label": side.run.manifest.label,
                     "model": side.run.manifest.model,
                     "dataset": side.run.manifest.dataset.name,
                     **group.to_json(),
+                    "duration_ms_per_episode": spent.duration_ms,
+                    "cost_per_episode": spent.cost,
                     "by_grading": {kind: part.to_json() for kind, part in parts.items()},
                 }
-                for name, side, group, parts in zip(
-                    "ab", self.sides, self.shared, self.by_grading, strict=True
+                for name, side, group, spent, parts in zip(
+                    "ab", self.sides, self.shared, self.spent, self.by_grading, strict=True
                 )
             },
             "paired": self.shared[0].examples,
             "fixed": [change.id for change in self.fixed],
             "regressed": [change.id for change in self.regressed],
             "scored_lower": [change.id for change in self.scored_lower],
+            "scored_higher": [change.id for change in self.scored_higher],
+            "edited": self.edited,
             "not_graded_in_b": self.not_graded_in_b,
             **self.passes.to_json(),
             "sentence": self.sentence,
@@ -98,7 +112,7 @@ class RunComparison:
 
 
 def compare_runs(run_a: RunFolder, run_b: RunFolder) -> RunComparison:
-    a, b = Side(run_a), Side(run_b)
+    a, b = map(Side, (run_a, run_b), names_of(run_a, run_b))
     pairs = [
         (a.tallies[id_], b.tallies[id_])
         for id_ in sorted(a.tallies.keys() & b.tallies.keys())
@@ -106,13 +120,16 @@ def compare_runs(run_a: RunFolder, run_b: RunFolder) -> RunComparison:
     ]
     if not pairs:
         raise NothingInCommon(
-            f"{run_a.path} and {run_b.path} have no graded example in common, "
-            "so there is nothing to compare."
+            f"{a.name} in {run_a.path} and {b.name} in {run_b.path} have no graded example in "
+            "common, so there is nothing to compare."
         )
     before, after = zip(*pairs, strict=True)
+    ids = [tally.id for tally in before]
+    edited = edited_ids(a, b, ids)
     return RunComparison(
         sides=(a, b),
         shared=(group_of(before), group_of(after)),
+        spent=(a.spent_on(ids), b.spent_on(ids)),
         by_grading=(by_grading(before), by_grading(after)),
         fixed=[_change(x, y, a) for x, y in pairs if _pass_rate(y) > _pass_rate(x)],
         regressed=[_change(x, y, b) for x, y in pairs if _pass_rate(y) < _pass_rate(x)],
@@ -121,12 +138,18 @@ def compare_runs(run_a: RunFolder, run_b: RunFolder) -> RunComparison:
             for x, y in pairs
             if _mean_score(y) < _mean_score(x) and _pass_rate(y) >= _pass_rate(x)
         ],
+        scored_higher=[
+            _score_change(x, y, a)
+            for x, y in pairs
+            if _mean_score(y) > _mean_score(x) and _pass_rate(y) == _pass_rate(x)
+        ],
+        edited=edited,
         not_graded_in_b=sorted(
             id_ for id_, tally in a.tallies.items() if _falls_short(tally, b.tallies.get(id_))
         ),
         passes=_test(a, b, pairs, lambda attempt: attempt.passed),
         scores=_test(a, b, pairs, lambda attempt: attempt.score),
-        warnings=warnings_on(a, b, pairs),
+        warnings=warnings_on(a, b, pairs, edited),
     )
 
 
@@ -182,14 +205,15 @@ def _p(value: float) -> str:
     return "p < 0.001" if value < 0.001 else f"p = {value:.3f}"
 
 
-def _sentence(test: PairedTest, measure: str, amount: str) -> str:
+def _sentence(test: PairedTest, measure: str, sides: tuple[Side, Side], amount: str) -> str:
+    before, after = (side.name for side in sides)
     direction = "higher" if test.difference > 0 else "lower"
-    start = f"B's {measure} is {direction} by {amount}"
+    start = f"The {measure} of {after} is {direction} by {amount}"
     if test.verdict == "unclear":
-        small = (
-            " That is more than half of A's, and no example did better." if test.collapsed else ""
-        )
-        return f"{start}, which could be chance ({_p(test.p_on_these)}).{small}"
+        chance = f"{start}, which could be chance ({_p(test.p_on_these)})."
+        if not test.collapsed:
+            return chance
+        return f"{chance} That is more than half of what {before} had, and no example did better."
     if test.p_value < ALPHA:
         where = "on this one site " if test.by_site is None else ""
         return f"{start}, and {where}the difference is real ({_p(test.p_value)})."

@@ -36,12 +36,12 @@ def _falls(comparison: RunComparison) -> Iterator[tuple[PairedTest, str]]:
 
 
 def _gaps(comparison: RunComparison) -> Iterator[str]:
-    after = comparison.sides[1].summary
+    a, b = comparison.sides
     if ids := comparison.not_graded_in_b:
-        gap = f"B did not grade all that A graded, in {wording.counted(len(ids), 'example')}"
-        gap += f" ({wording.some_of(ids)})"
-    elif after.overall.error or after.unfinished:
-        gap = "B has harness errors or unfinished episodes"
+        gap = f"{b.name} did not grade all that {a.name} graded, "
+        gap += f"in {wording.counted(len(ids), 'example')} ({wording.some_of(ids)})"
+    elif b.summary.overall.error or b.summary.unfinished:
+        gap = f"{b.name} has harness errors or unfinished episodes"
     else:
         return
     yield f"{gap}, which could hide a regression. --allow-partial accepts that."

@@ -21,6 +21,11 @@ def in_units(share: float) -> int:
     return round(min(max(share, 0), 1) * UNIT) if isfinite(share) else 0
 
 
+def mean_of_known(amounts: Iterable[float | None]) -> float | None:
+    known = [amount for amount in amounts if amount is not None and isfinite(amount)]
+    return sum(known) / len(known) if known else None
+
+
 def is_judged(result: Result) -> bool:
     return result.judged or any(grader.kind == "judged" for grader in result.graders.values())
 

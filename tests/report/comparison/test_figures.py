@@ -2,6 +2,7 @@ import pytest
 
 from bananalyze.errors import InputError
 from bananalyze.report.comparison.figures import compare_runs
+from bananalyze.types.result import Usage
 from tests.report.runs import example, make_run, result
 
 NAMES = {"p": "passed", "f": "failed", "t": "timeout", "e": "error", "s": "skipped"}
@@ -19,8 +20,8 @@ def compared(tmp_path):
         ]
 
     def compare(before, after, **values_of_b):
-        a = make_run(tmp_path / "a", results(before), [example("s0-0", 1)])
-        return compare_runs(a, make_run(tmp_path / "b", results(after), **values_of_b))
+        a = make_run(tmp_path / "a", results(before), [example("s0-0", 1)], label="A")
+        return compare_runs(a, make_run(tmp_path / "b", results(after), label="B", **values_of_b))
 
     return compare
 
@@ -91,3 +92,15 @@ def test_attempts_are_compared_as_rates(tmp_path):
     assert compare_runs(run("a", "pp"), run("b", "ppt")).regressed == [
         ("a", "2/2", "2/3", "timeout")
     ]
+
+
+def test_scores_time_and_cost_are_of_the_shared_examples(tmp_path):
+    def run(name, score, cost, *others):
+        spent = {"duration_ms": 1000 * len(name), "usage": Usage(cost=cost)}
+        return make_run(tmp_path / name, [result("a", "failed", score=score, **spent), *others])
+
+    alone = result("b", duration_ms=90_000, usage=Usage(cost=9))
+    stored = compare_runs(run("old", 0.25, None), run("newer", 0.5, 0.02, alone)).to_json()
+    assert (stored["scored_higher"], stored["scored_lower"], stored["fixed"]) == (["a"], [], [])
+    assert [stored[side]["duration_ms_per_episode"] for side in "ab"] == [3000, 5000]
+    assert [stored[side]["cost_per_episode"] for side in "ab"] == [None, 0.02]
