@@ -5,6 +5,7 @@ from playwright.async_api import expect
 
 from bananalyze.errors import InputError
 from bananalyze.files import write_json
+from bananalyze.report.trend.charts import write_trend_html
 from bananalyze.report.trend.read import read_trend
 from bananalyze.types.audit import AUDIT_FILE, AuditRecord
 from bananalyze.types.result import Usage
@@ -101,3 +102,29 @@ async def test_the_command_prints_tables_and_draws_charts(history, page):
     assert earlier["x"] < later["x"] and earlier["y"] > later["y"]
     await expect(page.locator(".block")).to_have_count(2)
     assert await page.locator("img").count() == 0
+
+
+@pytest.mark.parametrize(
+    ("times", "ticks"),
+    [
+        (["2026-03-01T10:00:05", "2026-03-01T10:00:40"], ["10:00:05", "10:00:40"]),
+        (["2026-03-01T10:00:05"] * 3, ["10:00:05"] * 3),
+        (["2025-03-01T10:00:00", "2026-03-01T10:00:00"], ["2025-03-01", "2026-03-01"]),
+        (
+            ["2024-01-01T09:00:00", *(f"2026-03-01T10:00:{n // 2:02}" for n in range(22))],
+            ["10:00:00", "10:00:02", "10:00:05", "10:00:07", "10:00:09"],
+        ),
+    ],
+    ids=["one minute", "one instant", "a year apart", "a burst after a gap"],
+)
+async def test_each_run_has_a_place_of_its_own_and_readable_dates(tmp_path, page, times, ticks):
+    for number, time in enumerate(times):
+        make_run(tmp_path / f"r{number}", [result("a", duration_ms=number)], started_at=time)
+    write_trend_html(read_trend(tmp_path), "runs", tmp_path / "trend.html")
+    await page.goto((tmp_path / "trend.html").as_uri())
+    chart = page.locator(".plots svg").first
+    await expect(chart.locator(".date tspan:last-child")).to_have_text(ticks)
+    edges = "nodes => nodes.map(node => node.getBBox()).flatMap(box => [box.x, box.x + box.width])"
+    for selector, number in (("circle", len(times)), (".date", len(ticks))):
+        found = await chart.locator(selector).evaluate_all(edges)
+        assert len(found) == 2 * number and [0, *found, 560] == sorted({0, *found, 560})

@@ -11,7 +11,7 @@ from bananalyze.report.html.pages import render
 from bananalyze.report.stats.intervals import Estimate
 from bananalyze.report.text import wording
 from bananalyze.report.trend.figures import Point, Section, Trend
-from bananalyze.report.trend.text import date_of, not_graded, score_of, tables_of
+from bananalyze.report.trend.text import dates_of, not_graded, score_of, tables_of
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 _DATE_LABELS = 5
@@ -26,6 +26,14 @@ class Mark(NamedTuple):
     high: float
     title: str
     hollow: bool = False
+
+
+class Column(NamedTuple):
+    """A place on the time axis: one run, or the audited transcripts of one day."""
+
+    x: float
+    date: str
+    points: list[Point]
 
 
 class Chart(NamedTuple):
@@ -80,48 +88,53 @@ def _lines(
     worded: Callable[[float], str],
     top: float | None = None,
 ) -> Chart:
-    known = [(point, e) for point in section.by_date if (e := estimate_of(point))]
-    top = top or _round_top(max(estimate.high for _, estimate in known))
-    places = _places(section)
+    known = [(c, p, e) for c in _columns(section) for p in c.points if (e := estimate_of(p))]
+    top = top or _round_top(max(estimate.high for *_, estimate in known))
     series: dict[str, list[Mark]] = {point.model: [] for point in section.by_model}
-    for point, (value, low, high) in known:
-        date = date_of(section, point)
+    for column, point, (value, low, high) in known:
+        who = ", ".join(filter(None, (point.model, point.name, column.date)))
         remark = not_graded(point)
-        label = f"{point.model}, {date}: {worded(value)}{remark and f'; {remark}'}"
-        mark = Mark(places[date], value / top, low / top, high / top, label, hollow=bool(remark))
+        label = f"{who}: {worded(value)}{remark and f'; {remark}'}"
+        mark = Mark(column.x, value / top, low / top, high / top, label, hollow=bool(remark))
         series[point.model].append(mark)
     return Chart(title, series, [worded(top * step / 4) for step in range(5)])
 
 
 def _violations(section: Section) -> Chart:
-    places = _places(section)
-    totals = {date: Counter[str]() for date in places}
-    for point in section.by_date:
-        totals[date_of(section, point)] += point.violations
-    top = max(4, _round_top(max(counts.total() for counts in totals.values())))
+    columns = _columns(section)
+    totals = [sum((p.violations for p in column.points), Counter[str]()) for column in columns]
+    top = max(4, _round_top(max(counts.total() for counts in totals)))
     series: dict[str, list[Mark]] = defaultdict(list)
-    for date, counts in totals.items():
+    for column, counts in zip(columns, totals, strict=True):
         base = 0
         for rule, n in sorted(counts.items()):
-            title = f"{rule}, {date}: {n:,}"
-            series[rule].append(Mark(places[date], 0, base / top, (base + n) / top, title))
+            title = f"{rule}, {column.date}: {n:,}"
+            series[rule].append(Mark(column.x, 0, base / top, (base + n) / top, title))
             base += n
     labels = [f"{top * step / 4:,.0f}" for step in range(5)]
-    width = min(0.6 / len(places), 0.08)
+    width = min(0.6 / len(columns), 0.08)
     return Chart("Violations by type", dict(sorted(series.items())), labels, width)
 
 
-def _places(section: Section) -> dict[str, float]:
-    """Dates are evenly spaced: runs come in bursts, which a true time axis would pile up."""
-    dates = list(dict.fromkeys(date_of(section, point) for point in section.by_date))
-    return {date: (index + 0.5) / len(dates) for index, date in enumerate(dates)}
+def _columns(section: Section) -> list[Column]:
+    """They are evenly spaced: runs come in bursts, which a true time axis would pile up."""
+    dated: dict[tuple[str, int], list[Point]] = defaultdict(list)
+    for number, (date, point) in enumerate(zip(dates_of(section), section.by_date, strict=True)):
+        dated[date, 0 if section.is_audit else number].append(point)
+    return [
+        Column((index + 0.5) / len(dated), date, points)
+        for index, ((date, _), points) in enumerate(dated.items())
+    ]
 
 
-def _date_labels(section: Section) -> list[tuple[float, str]]:
-    places = list(_places(section).items())
-    one_a_day = len({date[:10] for date, _ in places}) == len(places)
-    every = -(-len(places) // _DATE_LABELS)
-    return [(x, date[:10] if one_a_day else date[5:]) for date, x in places[::every]]
+def _date_labels(section: Section) -> list[tuple[float, list[str]]]:
+    """Each is a day, with the time below it where a day has several columns."""
+    columns = _columns(section)
+    lines = 1 if len({column.date[:10] for column in columns}) == len(columns) else 2
+    # The middle column of each equal part, so that no label meets another or the chart's edge.
+    parts = min(_DATE_LABELS, len(columns))
+    chosen = (columns[(2 * part + 1) * len(columns) // (2 * parts)] for part in range(parts))
+    return [(column.x, column.date.split()[:lines]) for column in chosen]
 
 
 def _round_top(highest: float) -> float:

@@ -4,10 +4,9 @@ from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
-from math import isfinite
 from typing import Any, NamedTuple
 
-from bananalyze.report.stats.tally import Group, Tallies, group_of
+from bananalyze.report.stats.tally import Group, Tallies, group_of, mean_of_known
 
 AUDITS = "Audits"
 
@@ -31,11 +30,11 @@ class Point:
 
     @property
     def cost(self) -> float | None:
-        return _mean_of_known(self.costs)
+        return mean_of_known(self.costs)
 
     @property
     def duration_ms(self) -> float | None:
-        return _mean_of_known(self.durations_ms)
+        return mean_of_known(self.durations_ms)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -96,8 +95,3 @@ def _pooled(points: list[Point]) -> Point:
         whole.costs += point.costs
         whole.durations_ms += point.durations_ms
     return whole
-
-
-def _mean_of_known(amounts: list[float | None]) -> float | None:
-    known = [amount for amount in amounts if amount is not None and isfinite(amount)]
-    return sum(known) / len(known) if known else None

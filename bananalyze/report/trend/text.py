@@ -11,8 +11,14 @@ _BLOCKS = "▁▂▃▄▅▆▇█"
 _SPARK_POINTS = 40
 
 
-def date_of(section: Section, point: Point) -> str:
-    return f"{point.date:%Y-%m-%d}" if section.is_audit else f"{point.date:%Y-%m-%d %H:%M}"
+def dates_of(section: Section) -> list[str]:
+    """One for each point. Seconds are shown where two runs began in the same minute."""
+    if section.is_audit:
+        return [f"{point.date:%Y-%m-%d}" for point in section.by_date]
+    minutes = [f"{point.date:%Y-%m-%d %H:%M}" for point in section.by_date]
+    if len(set(minutes)) == len(minutes):
+        return minutes
+    return [f"{point.date:%Y-%m-%d %H:%M:%S}" for point in section.by_date]
 
 
 def not_graded(point: Point) -> str:
@@ -26,7 +32,7 @@ def score_of(section: Section, value: float) -> str:
 
 def tables_of(section: Section) -> dict[str, Table]:
     who = "Model" if section.is_audit else "Agent"
-    dates = [date_of(section, point) for point in section.by_date]
+    dates = dates_of(section)
     labels = {"Date (UTC)": dates, who: [point.model for point in section.by_date]}
     if not section.is_audit:
         labels["Run"] = [point.name for point in section.by_date]
