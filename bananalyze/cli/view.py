@@ -14,6 +14,9 @@ from bananalyze.cli.output_file import OUTPUT_FILE
 if TYPE_CHECKING:
     from bananalyze.storage.folder import RunFolder
 
+# A run that was typed a moment ago reads its dataset before it makes its folder.
+_GRACE_SECONDS = 5
+
 
 @click.command("view")
 @click.argument("folder", metavar="RUN", type=click.Path(path_type=Path))
@@ -35,11 +38,12 @@ def command(
 
     With --html, --markdown, --csv or --junitxml, write those files and open nothing.
     """
-    from bananalyze.storage.folder import RunFolder
+    from bananalyze.storage.starting import open_when_started
 
-    run = RunFolder.open(folder)
     wanted = {form: path for form, path in files.items() if path}
-    if serve or port is not None or (not wanted and run.is_running()):
+    serve = serve or port is not None
+    run = open_when_started(folder, _GRACE_SECONDS if serve or not wanted else 0, click.echo)
+    if serve or (not wanted and run.is_running()):
         _write(run, wanted)
         _serve(run, port or 0, no_open)
     elif wanted:

@@ -94,15 +94,19 @@ class RunFolder:
         _write_lines(self.path / RESULTS, (result.to_json() for result in results))
 
     def is_running(self) -> bool:
-        if not (self.path / LOCK).exists():
+        return is_locked(self.path)
+
+
+def is_locked(folder: Path) -> bool:
+    if not (folder / LOCK).exists():
+        return False
+    try:
+        with locked(folder, wait=0):
             return False
-        try:
-            with locked(self.path, wait=0):
-                return False
-        except InputError:
-            return True
-        except OSError:
-            return False
+    except InputError:
+        return True
+    except OSError:
+        return False
 
 
 @contextmanager
