@@ -4,6 +4,7 @@ from collections import Counter
 
 from bananalyze.grading.base import grader
 from bananalyze.grading.json.compare import Comparison, compare_json
+from bananalyze.grading.json.kinds import count_kinds, some_of_each_kind
 from bananalyze.grading.json.legacy import compare_as_bananalyzer
 from bananalyze.types.episode import SavedEpisode
 from bananalyze.types.example import Eval, Example
@@ -20,12 +21,21 @@ def grade(episode: SavedEpisode, check: Eval, settings: GradingSettings) -> Grad
         option, best = 0, compare_as_bananalyzer(check.accepted, answer)
     else:
         option, best = best_option(check, answer, episode.example)
+    return result_of(best, option, is_legacy=is_legacy)
+
+
+def result_of(best: Comparison, option: int, *, is_legacy: bool = False) -> GraderResult:
     return GraderResult(
         score=best.score,
         passed=best.passed,
         reasoning=_describe(best, "of Bananalyzer's tests passed" if is_legacy else "values right"),
-        details={**best.details(), "difference_count": len(best.differences), "option": option},
-        differences=best.differences[:MAX_DIFFERENCES],
+        details={
+            **best.details(),
+            "difference_count": len(best.differences),
+            "difference_kinds": count_kinds(best.differences),
+            "option": option,
+        },
+        differences=some_of_each_kind(best.differences, MAX_DIFFERENCES),
     )
 
 

@@ -40,6 +40,8 @@ class Difference(Stored):
     reason: str
     expected: Any = None
     actual: Any = None
+    row: str | None = Field(default=None, description="The value that names the row it is in")
+    actual_path: str | None = Field(default=None, description="Its place in the answer")
 
 
 class GraderResult(Stored):

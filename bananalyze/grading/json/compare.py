@@ -10,7 +10,8 @@ from bananalyze.grading.json.answer import literally, same_form, scored_part
 from bananalyze.grading.json.choices import mark_choices
 from bananalyze.grading.json.choose import UNGRADED_ITEM, Chooser
 from bananalyze.grading.json.differ import Differ, Mismatch, leaves
-from bananalyze.grading.json.reasons import described
+from bananalyze.grading.json.explain import Explainer
+from bananalyze.grading.json.kinds import count_kinds
 from bananalyze.grading.json.schema import Shape
 from bananalyze.grading.values.page import PageConventions, only
 from bananalyze.llm.json_text import json_in
@@ -74,6 +75,7 @@ class Comparison:
             "passed": self.passed,
             "score": self.score,
             **self.details(),
+            "difference_kinds": count_kinds(self.differences),
             "differences": [vars(difference) for difference in self.differences],
         }
 
@@ -123,7 +125,7 @@ def compare_json(
     matched = wanted - Counter(place.label for item in found for place, _ in item.lost())
     given = matched + Counter(place.label for item in found for place, _ in item.invented())
     return Comparison(
-        [described(mismatch, page) for mismatch in found],
+        Explainer(expected, actual, shape, differ).differences(found, page),
         _count_rows(expected, actual, found),
         Counts(matched.total(), wanted.total(), given.total()),
         {name: Counts(matched[name], wanted[name], given[name]) for name in wanted + given},

@@ -26,6 +26,13 @@ class Mismatch(NamedTuple):
     shape: Shape
     expected: Any = None
     actual: Any = None
+    positions: tuple[int, ...] = ()
+    """The answer's own position in each list on the path, as far as the answer has the row."""
+
+    def path_in_answer(self) -> Path | None:
+        positions = iter(self.positions)
+        path = tuple(step if isinstance(step, str) else next(positions, -1) for step in self.path)
+        return None if -1 in path else path
 
     def lost(self) -> Iterator[tuple[Shape, Any]]:
         if self.expected is not None or self.cause in ("missing item", "out of order"):
@@ -60,7 +67,7 @@ class Differ:
 
     def __init__(self, page: PageConventions, *, ordered: bool) -> None:
         self._page = page
-        self._ordered = ordered
+        self.ordered = ordered
         self._keys: dict[tuple[Shape, bool, type, Scalar], frozenset[Key]] = {}
 
     def mismatches(self, expected: Any, actual: Any, shape: Shape, path: Path) -> list[Mismatch]:
@@ -77,7 +84,7 @@ class Differ:
             lists = _Lists(self, expected or [], actual or [], shape, path)
             depth = sum(1 for _ in takewhile(lambda step: isinstance(step, int), reversed(path)))
             is_tuple = depth in shape.tuple_depths
-            return lists.by_position() if is_tuple else lists.mismatches(self._ordered)
+            return lists.by_position() if is_tuple else lists.mismatches(self.ordered)
         if isinstance(expected, Scalar) and isinstance(actual, Scalar):
             if type(expected) is type(actual) and expected == actual:
                 return []
@@ -113,7 +120,7 @@ class _Lists:
 
     def agreement(self, expected: int, actual: int) -> tuple[int, bool]:
         found = self._compare(expected, actual)
-        return self._size_of(self._expected[expected]) - _lost(found), not found
+        return self._size_of(self._expected[expected]) - count_lost(found), not found
 
     def same(self, expected: int, actual: int) -> bool:
         if self._expected_text[expected] == self._actual_text[actual]:
@@ -158,7 +165,7 @@ class _Lists:
             return []
         pairs = align(self._expected_text, self._actual_text, self)
         kept = in_order(pairs)
-        return min(self._report(kept, sorted({*pairs} - {*kept})), by_position, key=_lost)
+        return min(self._report(kept, sorted({*pairs} - {*kept})), by_position, key=count_lost)
 
     def _compare(self, i: int, j: int) -> list[Mismatch]:
         if self._expected_text[i] == self._actual_text[j]:
@@ -182,11 +189,12 @@ class _Lists:
         found: list[Mismatch] = []
         for i, row in enumerate(self._expected):
             if i in partners:
-                found += self._compare(i, partners[i])
+                j = partners[i]
+                found += (m._replace(positions=(j, *m.positions)) for m in self._compare(i, j))
             elif i in strays:
-                path = (*self._path, i)
+                path, j = (*self._path, i), strays[i]
                 found.append(
-                    Mismatch(path, "out of order", self._shape, row, self._actual[strays[i]])
+                    Mismatch(path, "out of order", self._shape, row, self._actual[j], (j,))
                 )
             else:
                 found.append(self._missing(i))
@@ -202,8 +210,8 @@ class _Lists:
         return Mismatch((*self._path, i), "missing item", self._shape, expected=self._expected[i])
 
     def _extra(self, j: int, cause: Cause) -> Mismatch:
-        return Mismatch((*self._path, j), cause, self._shape, actual=self._actual[j])
+        return Mismatch((*self._path, j), cause, self._shape, None, self._actual[j], (j,))
 
 
-def _lost(mismatches: list[Mismatch]) -> int:
+def count_lost(mismatches: list[Mismatch]) -> int:
     return sum(1 for mismatch in mismatches for _ in mismatch.lost())

@@ -11,7 +11,6 @@ from bananalyze.grading.json.schema import shortened
 from bananalyze.grading.values import date, email, money, number, phone, text, url
 from bananalyze.grading.values.base import Setting
 from bananalyze.grading.values.page import PageConventions
-from bananalyze.types.result import Difference
 
 _PLAIN_NAME = re.compile(r"[^\W\d]\w*")
 
@@ -26,12 +25,7 @@ def spell_path(path: Path) -> str:
     )
 
 
-def described(mismatch: Mismatch, page: PageConventions) -> Difference:
-    path, reason = spell_path(mismatch.path), _reason(mismatch, page)
-    return Difference(path=path, reason=reason, expected=mismatch.expected, actual=mismatch.actual)
-
-
-def _reason(mismatch: Mismatch, page: PageConventions) -> str:
+def reason_for(mismatch: Mismatch, page: PageConventions) -> str:
     expected, actual = mismatch.expected, mismatch.actual
     if mismatch.cause != "value":
         return mismatch.cause.replace("item", "row") if len(mismatch.path) == 1 else mismatch.cause

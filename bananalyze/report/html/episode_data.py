@@ -10,8 +10,9 @@ from typing import Any
 
 from bananalyze.errors import InputError
 from bananalyze.files import path_inside
-from bananalyze.report.html.steps import as_text, steps_of
-from bananalyze.report.stats.details import count_differences, field_figures, figures_of
+from bananalyze.report.html.answers import ITEM, answers_of
+from bananalyze.report.html.steps import steps_of
+from bananalyze.report.stats.details import field_figures
 from bananalyze.report.stats.tally import GRADED, UNIT, in_units
 from bananalyze.report.summary import NO_LABEL
 from bananalyze.report.text import wording
@@ -19,13 +20,11 @@ from bananalyze.storage.episodes import load_episode
 from bananalyze.storage.folder import RunFolder, episode_path
 from bananalyze.types.episode import Problem, SavedEpisode
 from bananalyze.types.example import Example
-from bananalyze.types.result import GraderResult, Result
+from bananalyze.types.result import Result
 
 Json = dict[str, Any]
 MAX_PICTURE_BYTES = 20 << 20
 _PICTURE_TYPES = {b"\xff\xd8\xff": "image/jpeg", b"\x89PN": "image/png"}
-# About what one line of a list costs beside its text.
-_ITEM = 200
 
 
 def row_of(result: Result) -> Json:
@@ -84,9 +83,7 @@ def details_of(run: RunFolder, result: Result, example: Example | None, room: in
         "goal": wording.clip(example.goal, room) if example else "",
         "url": wording.clip(result.url, room),
         "message": wording.clip(result.message or "", room),
-        "expected": _expected_text(example, room),
-        "answer": as_text(result.answer, room),
-        "graders": [_grader(name, grader, room) for name, grader in result.graders.items()],
+        "answers": answers_of(result, example, room),
         "misses": _misses(result, room),
         "missCount": len(result.misses),
         "usage": wording.usage_line(result.usage),
@@ -121,60 +118,23 @@ def read_picture(run: RunFolder, place: str) -> tuple[bytes, str] | None:
     return (data, _PICTURE_TYPES[data[:3]]) if data[:3] in _PICTURE_TYPES else None
 
 
-def _expected_text(example: Example | None, room: int) -> str | None:
-    answers = [
-        answer
-        for check in (example.evals if example else ())
-        for answer in check.accepted
-        if answer is not None or check.type == "json_match"
-    ]
-    texts = [as_text(answer, room) for answer in answers[:5]]
-    for check in example.evals if example else ():
-        texts += [f"Not graded: {', '.join(check.not_graded)}"] if check.not_graded else []
-        if check.alternatives:
-            texts.append(f"Also accepted: {as_text(check.alternatives, room)}")
-    return wording.clip("\n\n".join(texts), room) if texts else None
-
-
-def _grader(name: str, grader: GraderResult, room: int) -> Json:
-    shown = grader.differences[: max(3, room // (2 * _ITEM))]
-    width = max(_ITEM, room // max(2 * len(shown), 1))
-    return {
-        "name": name,
-        "kind": grader.kind,
-        "passed": grader.passed,
-        "figures": {"score": wording.score(grader.score), **figures_of(grader)},
-        "reasoning": wording.clip(grader.reasoning, room),
-        "ignored": wording.ignored_line(grader),
-        "differenceCount": count_differences(grader),
-        "differences": [
-            [
-                wording.clip(difference.path or "$", width),
-                wording.clip(difference.reason, width),
-                *wording.value_pair(difference.expected, difference.actual, width),
-            ]
-            for difference in shown
-        ],
-    }
-
-
 def _misses(result: Result, room: int) -> list[list[str]]:
     misses = sorted(result.misses, key=lambda miss: not miss.could_cost_answer)
     return [
         [
             miss.kind,
-            wording.clip(f"{miss.method} {miss.url}", 2 * _ITEM),
-            wording.clip(miss.nearest or "", 2 * _ITEM),
+            wording.clip(f"{miss.method} {miss.url}", 2 * ITEM),
+            wording.clip(miss.nearest or "", 2 * ITEM),
             wording.some_of(miss.differs),
         ]
-        for miss in misses[: max(3, room // (2 * _ITEM))]
+        for miss in misses[: max(3, room // (2 * ITEM))]
     ]
 
 
 def _transcript(episode: SavedEpisode, place: str, room: int, tries: int) -> Json:
     metadata = episode.metadata
     pictures = {int(path.stem): f"{place}/screenshots/{path.name}" for path in episode.screenshots}
-    width = max(_ITEM, 4 * room // max(len(episode.messages), 4))
+    width = max(ITEM, 4 * room // max(len(episode.messages), 4))
     steps = steps_of(episode.messages, width)
     return {
         "termination": metadata.termination_reason,
@@ -183,13 +143,13 @@ def _transcript(episode: SavedEpisode, place: str, room: int, tries: int) -> Jso
         "stepCount": len(steps),
         "steps": [
             {**vars(step), "screenshot": pictures.get(step.screenshot or 0)}
-            for step in steps[: max(3, room // _ITEM)]
+            for step in steps[: max(3, room // ITEM)]
         ],
         "problems": [
-            wording.clip(_problem_text(level, problem), max(room // 4, 2 * _ITEM))
+            wording.clip(_problem_text(level, problem), max(room // 4, 2 * ITEM))
             for level, problems in (("Error", metadata.errors), ("Warning", metadata.warnings))
             # The first warnings are the causes of earlier tries, which are always shown.
-            for problem in problems[: max(3, tries, room // (5 * _ITEM))]
+            for problem in problems[: max(3, tries, room // (5 * ITEM))]
         ],
     }
 

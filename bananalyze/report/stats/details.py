@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from bananalyze.grading.json.kinds import Kind
 from bananalyze.types.result import GraderResult, Result
 
 
@@ -25,9 +26,19 @@ def violated_rules(result: Result) -> Iterator[str]:
 
 
 def count_differences(grader: GraderResult) -> int:
-    """How many there were; a grader may store only the first of them."""
+    """How many there were; a grader may store only some of them."""
     stated = grader.details.get("difference_count")
     return max(stated if isinstance(stated, int) else 0, len(grader.differences))
+
+
+def stated_kinds(grader: GraderResult) -> dict[Kind, int]:
+    """How many differences there were of each kind, where the grader counted them."""
+    kinds = grader.details.get("difference_kinds")
+    return {
+        Kind(str(kind.get("path")), str(kind.get("reason"))): kind["count"]
+        for kind in (kinds if isinstance(kinds, list) else ())
+        if isinstance(kind, dict) and isinstance(kind.get("count"), int)
+    }
 
 
 def ignored_keys(grader: GraderResult) -> list[str]:

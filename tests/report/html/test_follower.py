@@ -20,7 +20,7 @@ def test_only_new_and_whole_lines_are_sent(tmp_path):
         assert "overview" not in follower.state(*seen)
         stream.write(line[30:])
     assert (ids(first), ids(follower.state(*seen))) == (["a"], ["b"])
-    assert follower.details("b", 1)["answer"] == '"Käse"'
+    assert follower.details("b", 1)["answers"]["actual"] == ['"Käse"']
 
 
 def test_rewritten_results_are_sent_anew(tmp_path):

@@ -17,6 +17,7 @@ function el(tag, attributes, ...children) {
 const pill = (text, tone = text) => el("span", { class: `pill ${tone}` }, text);
 const section = (title, ...children) => el("section", {}, el("h3", {}, title), ...children);
 const remark = (text) => el("p", { class: "empty" }, text);
+const prose = (text) => el("p", { class: "prose" }, text);
 const seconds = (ms) => (ms == null ? "" : `${(ms / 1000).toFixed(1)} s`);
 
 /** Only a perfect score reads as 1. */
@@ -25,8 +26,14 @@ function scoreText(score) {
   return (score > 0 && score < 1 ? Math.min(Math.max(score, 0.001), 0.999) : score).toFixed(3);
 }
 
+function leftOut(total, shown, noun) {
+  if (total <= shown) return null;
+  return remark(`${count(shown)} of ${count(total)} ${noun} are shown.`);
+}
+
 function grid(kind, header, rows) {
   const head = el("tr", {}, header.map((title) => el("th", {}, title)));
-  const body = rows.map((cells) => el("tr", {}, cells.map((cell) => el("td", {}, cell))));
+  const cell = (content, column) => el("td", { "data-label": header[column] }, content);
+  const body = rows.map((cells) => el("tr", {}, cells.map(cell)));
   return el("table", { class: `grid ${kind}` }, el("thead", {}, head), el("tbody", {}, body));
 }

@@ -53,7 +53,7 @@ function goToStep(step) {
 const flagPill = (flag) => pill(flag, ["judged", "flaky"].includes(flag) ? "flag" : "caution");
 
 function resultView(row, details) {
-  const { expected, misses, problems } = details;
+  const { misses, problems } = details;
   const ended = row.status !== "running" && row.status !== "unfinished";
   const retried = details.tries > 1;
   const problemList = problems.length && el("pre", {}, problems.join("\n"));
@@ -67,14 +67,8 @@ function resultView(row, details) {
     {},
     el("div", { class: "lead" }, taskSection(row, details), finalPicture(details)),
     details.message && section("What happened", el("pre", {}, details.message)),
-    retried && section("Retried", el("p", { class: "prose" }, triesText(details.tries)), problemList),
-    details.graders.map(graderSection),
-    el(
-      "div",
-      { class: "pair answers" },
-      expected != null && section("Expected", el("pre", {}, expected)),
-      ended && section("Actual", el("pre", {}, details.answer)),
-    ),
+    retried && section("Retried", prose(triesText(details.tries)), problemList),
+    answersView(details.answers, ended),
     misses.length &&
       section(
         "Requests that the archive could not answer",
@@ -103,7 +97,7 @@ function taskSection(row, details) {
   const entries = Object.entries(facts).filter(([, value]) => value);
   return section(
     "Goal",
-    el("p", { class: "prose" }, details.goal),
+    prose(details.goal),
     el("dl", {}, entries.flatMap(([name, value]) => [el("dt", {}, name), el("dd", {}, value)])),
   );
 }
@@ -113,40 +107,4 @@ function finalPicture(details) {
   const picture = screenshot(details.screenshot, "The page when the episode ended");
   picture.onclick = () => picture.classList.toggle("large");
   return section("Final screenshot", picture);
-}
-
-function graderSection(grader) {
-  const figures = Object.entries(grader.figures).map(([name, value]) =>
-    el("span", { class: "soft" }, `${name} ${value}`),
-  );
-  const rows = grader.differences.map(([path, reason, expected, actual]) => [
-    el("span", { class: "value" }, path),
-    reason,
-    marked(expected, actual, "passed"),
-    marked(actual, expected, "failed"),
-  ]);
-  const header = ["Path", "Reason", "Expected", "Actual"];
-  const verdict = pill(grader.passed ? "passed" : "failed");
-  return section(
-    `${grader.kind} grader`,
-    el("p", { class: "verdict" }, el("b", {}, grader.name), verdict, figures),
-    el("p", { class: "prose" }, grader.reasoning),
-    rows.length && el("div", { class: "long" }, grid("differences", header, rows)),
-    leftOut(grader.differenceCount, rows.length, "differences"),
-    grader.ignored && el("p", { class: "soft prose" }, grader.ignored),
-  );
-}
-
-/** Highlights the words of `text` that lie between the start and the end it shares with `other`. */
-function marked(text, other, tone) {
-  const [ours, theirs] = [text, other].map((s) => s.match(/[\p{L}\p{M}\p{N}]+|./gsu) ?? []);
-  const most = Math.min(ours.length, theirs.length);
-  let start = 0;
-  let end = 0;
-  while (start < most && ours[start] === theirs[start]) start++;
-  while (end < most - start && ours.at(-1 - end) === theirs.at(-1 - end)) end++;
-  const part = (from, to) => ours.slice(from, to).join("");
-  const middle = part(start, ours.length - end);
-  const highlight = middle && el("mark", { class: tone }, middle);
-  return el("span", { class: "value" }, part(0, start), highlight, part(ours.length - end));
 }

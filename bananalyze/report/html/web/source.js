@@ -66,8 +66,3 @@ function screenshot(place, description) {
   if (!address) return remark(`This screenshot is not in this file. ${SEE_ALL}`);
   return el("img", { src: address, alt: description });
 }
-
-function leftOut(total, shown, noun) {
-  if (total <= shown) return null;
-  return remark(`The first ${count(shown)} of ${count(total)} ${noun} are shown.`);
-}

@@ -1,0 +1,86 @@
+// The graders' differences, and both answers with those marked. It takes the data of `answers_of`
+// in answers.py, and needs only dom.js, base.css and answers.css.
+
+const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/;
+
+/** `ended` is false for an episode that has had no chance to answer yet. */
+function answersView(answers, ended = true) {
+  const { graders, expected, alsoAccepted, actual } = answers;
+  const leeway = alsoAccepted && el("pre", { class: "leeway" }, isolated(alsoAccepted));
+  const given = actual ? answerPane(actual, "failed") : remark("The agent gave no answer.");
+  return el(
+    "div",
+    { class: "compared" },
+    graders.map(graderSection),
+    el(
+      "div",
+      { class: "pair answers" },
+      expected && section("Expected", answerPane(expected, "passed"), leeway),
+      ended && section("Actual", given),
+    ),
+  );
+}
+
+function graderSection(grader) {
+  const figures = Object.entries(grader.figures).map(([name, value]) =>
+    el("span", { class: "soft" }, `${name} ${value}`),
+  );
+  const rows = grader.differences.map(({ number, path, row, reason, values }) => [
+    el(
+      "button",
+      { class: "place", title: "Show it in both answers", onclick: (event) => reveal(event, number) },
+      row && el("b", {}, el("bdi", {}, row)),
+      el("span", { class: "value" }, path),
+    ),
+    reason,
+    el("span", { class: "value" }, highlighted(values[0], "passed")),
+    el("span", { class: "value" }, highlighted(values[1], "failed")),
+  ]);
+  const kinds = grader.kinds.map((text) => el("li", {}, isolated(text)));
+  const header = ["Where", "Reason", "Expected", "Actual"];
+  const verdict = pill(grader.passed ? "passed" : "failed");
+  return section(
+    `${grader.kind} grader`,
+    el("p", { class: "verdict" }, el("b", {}, grader.name), verdict, figures),
+    prose(grader.reasoning),
+    kinds.length && el("ul", { class: "kinds", "aria-label": "Differences by kind" }, kinds),
+    rows.length && el("div", { class: "long" }, grid("differences", header, rows)),
+    leftOut(grader.differenceCount, rows.length, "differences"),
+    grader.ignored && el("p", { class: "soft prose" }, grader.ignored),
+  );
+}
+
+function answerPane(pieces, tone) {
+  const nodes = pieces.flatMap((piece) =>
+    typeof piece === "string"
+      ? isolated(piece)
+      : el("span", { class: `differs ${tone}`, "data-difference": piece[0] }, highlighted(piece[1], tone)),
+  );
+  return el("pre", { tabindex: 0 }, nodes);
+}
+
+/** A text value gets its own direction as a whole, so that a highlight cannot reorder it. */
+function highlighted([before, different, after], tone) {
+  const whole = before + different + after;
+  const isText = /^["…]/.test(whole) && RIGHT_TO_LEFT.test(whole);
+  const show = isText ? (text) => text : isolated;
+  const parts = [show(before), different && el("mark", { class: tone }, show(different)), show(after)];
+  return isText ? [el("bdi", {}, parts.flat())] : parts.flat();
+}
+
+/** Lets each quoted text in JSON run in its own direction, while the JSON runs left to right. */
+function isolated(json) {
+  if (!RIGHT_TO_LEFT.test(json)) return [json];
+  const parts = json.split(/("(?:[^"\\\n]|\\.)*")/);
+  return parts.map((text, at) => (at % 2 && RIGHT_TO_LEFT.test(text) ? el("bdi", {}, text) : text));
+}
+
+function reveal({ target }, number) {
+  const view = target.closest(".compared");
+  for (const place of view.querySelectorAll(".differs")) {
+    const isWanted = place.dataset.difference === String(number);
+    place.classList.toggle("revealed", isWanted);
+    if (isWanted) place.closest("pre").scrollTop = place.offsetTop - 60;
+  }
+  view.querySelector(".answers").scrollIntoView({ block: "nearest" });
+}
