@@ -55,7 +55,13 @@ class SiteEnvironment:
         finished = self._end_session()
         if self._gate.fault:
             raise HarnessError(self._gate.fault)
-        return Finished(details={**finished, **self._variant})
+        details = {**finished, **self._variant}
+        if finished["status"] == "fail":
+            # Only a failure is worth the time that importing the sites' pages takes.
+            from bananalyze.environments.site_findings import explain
+
+            details["findings"] = explain(*variant_of(self._example), self._gate.served)
+        return Finished(details=details)
 
     def close(self) -> None:
         if self._gate:

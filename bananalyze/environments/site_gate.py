@@ -40,7 +40,11 @@ class SiteGate:
 
     def __init__(self, origin: str, cookie: str) -> None:
         self.fault: str | None = None
-        self._prefixes = (f"{origin}/ui/", f"{origin}/static/sites/")
+        self.served: list[Request] = []
+        """The pages and forms that the site took, in the order in which it took them."""
+        self._one_at_a_time = threading.Lock()
+        self._pages = f"{origin}/ui/"
+        self._prefixes = (self._pages, f"{origin}/static/sites/")
         self._cookie = cookie
         self._in_flight = 0
         self._progress = threading.Condition()
@@ -68,7 +72,10 @@ class SiteGate:
         kept = [(name, value) for name, value in request.headers if name not in _NOT_FORWARDED]
         headers = (*kept, ("cookie", self._cookie))
         try:
-            response = ask(Request(request.url, request.method, headers, request.body))
+            with self._one_at_a_time:
+                response = ask(Request(request.url, request.method, headers, request.body))
+                if request.url.startswith(self._pages) and response.status in (200, 303):
+                    self.served.append(request)
         except HarnessError as error:
             self._note_fault(error)
             return request.answered(502)

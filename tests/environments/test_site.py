@@ -13,6 +13,7 @@ from bananalyze.catalog.load import load_examples
 from bananalyze.environments.site_server import site_server as site_server_at
 from bananalyze.errors import InputError
 from bananalyze.sites.interactive.catalog import TASKS, solve
+from bananalyze.sites.interactive.steps import follow, play
 from tests.serving import serving
 from tests.support import bananalyze
 
@@ -60,6 +61,36 @@ def test_a_run_grades_the_final_state_and_saves_the_verdict(tmp_path, site_serve
         "todo.complete-today": ("passed", "pass"),
         "cal.three-blocks": ("failed", "fail"),
     }
+    cause = "It should have been added, but was not."
+    assert cause in done.stdout
+    if own_server:
+        assert cause in bananalyze("score", "run", cwd=tmp_path).stdout
+
+
+async def test_a_failure_is_explained_however_the_forms_were_sent(site_server, enter):
+    episode, example, page = await enter(site_server.url)
+    await solve(page, example)
+    save = f"{example.url}/save-item"
+    await page.request.post(save, multipart={"title": "Žluťoučký", "list": "Work"})
+    refused = {"title": "Refused", "list": "Work", "due": "soon"}
+    await page.request.post(save, form=refused, headers={"Accept": "text/html"})
+    check = (await episode.finish()).graders["final_state"]
+    assert check.reasoning == (
+        "What the task asks for was done. Changed without being asked: To-do “Žluťoučký” in Work."
+    )
+    assert [one.reason for one in check.differences] == [
+        "It was added, which the task did not ask for."
+    ]
+
+
+async def test_mail_that_was_only_opened_is_part_of_the_explanation(site_server, enter):
+    task = TASKS["mail.mark-alerts-read"]
+    episode, example, page = await enter(site_server.url, task=task.id)
+    await solve(page, example)
+    await play(page, [follow("Inbox"), follow("Got a minute?")])
+    (difference,) = (await episode.finish()).graders["final_state"].differences
+    assert difference.path == "Message “Got a minute?”"
+    assert difference.reason == "It is now marked as read, which the task did not ask for."
 
 
 async def test_the_browser_reaches_its_own_site_alone(site_server, enter):

@@ -21,3 +21,12 @@ def test_only_the_saved_verdict_counts(saved, status):
         query_id=example.id, environment=saved, final_answer={"status": "pass"}
     )
     assert grade_episode(SavedEpisode(metadata, example), GradingSettings()).status == status
+
+
+@pytest.mark.parametrize("saved", [{}, {"findings": []}, {"findings": [{"subject": 1}]}])
+def test_a_failure_stands_without_its_findings(saved):
+    (example,) = load_examples(id="todo.add-item")
+    metadata = EpisodeMetadata(query_id=example.id, environment={"status": "fail", **saved})
+    verdict = grade_episode(SavedEpisode(metadata, example), GradingSettings())
+    assert verdict.status == "failed"
+    assert "final state is not what the task asks for" in verdict.graders["final_state"].reasoning

@@ -1,10 +1,10 @@
 """The state of a site in one session, and when two states count as the same."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from datetime import date
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 MAX_ROWS = 500
 
@@ -50,15 +50,26 @@ ANYTHING = Mentions()
 """For a field that the prompt leaves open."""
 
 
+class Mismatch(NamedTuple):
+    field: str
+    wanted: Any
+    found: Any
+    subject: str = "The account"
+    """What a report calls the owner of a field that is no row's."""
+
+
 @dataclass(kw_only=True)
 class Comparable:
     def accepts(self, found: Self) -> bool:
-        """Whether `found` will do where this is wanted. Fields with `compare=False` are free."""
-        return all(
-            _same(getattr(self, item.name), getattr(found, item.name))
-            for item in fields(self)
-            if item.compare
-        )
+        """Whether `found` will do where this is wanted."""
+        return not any(self.mismatches(found))
+
+    def mismatches(self, found: Self) -> Iterator[Mismatch]:
+        """Fields with `compare=False` are free, unless a subclass adds a rule for them."""
+        for item in fields(self):
+            ours, theirs = getattr(self, item.name), getattr(found, item.name)
+            if item.compare and not _same(ours, theirs):
+                yield Mismatch(item.name, ours, theirs)
 
 
 @dataclass(kw_only=True)
@@ -67,6 +78,11 @@ class Row(Comparable):
     """The world's list that holds rows of this kind."""
 
     id: int = field(default=0, compare=False)
+
+    @property
+    def caption(self) -> str:
+        """What a report calls this row."""
+        raise NotImplementedError
 
 
 R = TypeVar("R", bound=Row)

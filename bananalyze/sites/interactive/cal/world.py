@@ -40,6 +40,10 @@ class Event(Row):
     def label(self) -> str:
         return f"{self.title}, {short_date(self.day)}, {clock(self.start)} to {clock(self.end)}"
 
+    @property
+    def caption(self) -> str:
+        return f"Event “{self.title}” on {short_date(self.day)} at {clock(self.start)}"
+
     def overlaps(self, other: "Event") -> bool:
         return self.day == other.day and self.start < other.end and other.start < self.end
 

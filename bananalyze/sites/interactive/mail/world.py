@@ -1,12 +1,13 @@
 """Messages, labels, contacts and settings."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from random import Random
 from typing import Self
 
 from bananalyze.sites.interactive.words import PEOPLE, days
-from bananalyze.sites.interactive.world import Row, World
+from bananalyze.sites.interactive.world import Mismatch, Row, World
 
 FOLDERS = ("Inbox", "Sent", "Drafts", "Archive", "Trash")
 GONE = "Gone"
@@ -63,6 +64,14 @@ class Message(Row):
     """`new`, `opened` (it was new), or marked as `read` or `unread`."""
 
     @property
+    def caption(self) -> str:
+        return (
+            f"Message “{self.subject}”"
+            if self.subject
+            else f"Message to {', '.join(self.to) or 'nobody'}"
+        )
+
+    @property
     def unread(self) -> bool:
         return self.seen in ("new", "unread")
 
@@ -83,14 +92,20 @@ class Message(Row):
         if self.unread != (seen == "unread"):
             self.seen = "new" if self.seen == "opened" else seen
 
-    def accepts(self, found: Self) -> bool:
-        return super().accepts(found) and found.seen in _WILL_DO[self.seen]
+    def mismatches(self, found: Self) -> Iterator[Mismatch]:
+        yield from super().mismatches(found)
+        if found.seen not in _WILL_DO[self.seen]:
+            yield Mismatch("marked as read", not self.unread, not found.unread)
 
 
 @dataclass(kw_only=True)
 class Label(Row):
     table = "labels"
     name: str
+
+    @property
+    def caption(self) -> str:
+        return f"Label “{self.name}”"
 
 
 @dataclass(kw_only=True)
@@ -100,8 +115,14 @@ class Contact(Row):
     email: str
     phone: str = field(default="", compare=False)
 
-    def accepts(self, found: Self) -> bool:
-        return super().accepts(found) and _digits(self.phone) == _digits(found.phone)
+    @property
+    def caption(self) -> str:
+        return f"Contact “{self.name}”"
+
+    def mismatches(self, found: Self) -> Iterator[Mismatch]:
+        yield from super().mismatches(found)
+        if _digits(self.phone) != _digits(found.phone):
+            yield Mismatch("phone", self.phone, found.phone)
 
 
 @dataclass(kw_only=True)

@@ -42,10 +42,6 @@ def _enter(address: Address) -> list[SolutionStep]:
     ]
 
 
-def _stated(line: Line) -> str:
-    return f"{line.quantity} × {line.product} in {line.colour}"
-
-
 def _fill_cart(world: Shop, dice: Random, count: int) -> list[Line]:
     return [world.add(line) for line in some_lines(world, dice, count)]
 
@@ -61,7 +57,7 @@ def add_to_cart(world: Shop, dice: Random) -> TaskPlan:
     line = replace(some_lines(world, dice, 1)[0], quantity=dice.randint(2, 5))
     other = next(name for name in world.product(line.product).colours if name != line.colour)
     return TaskPlan(
-        f"Put {_stated(line)} in the cart. Do not check out.",
+        f"Put {line} in the cart. Do not check out.",
         changes=[added(line)],
         solution=_put_in_cart(line),
         near_miss=_put_in_cart(replace(line, colour=other)),
@@ -184,7 +180,7 @@ def send_gift(world: Shop, dice: Random) -> TaskPlan:
     preparing = [*in_turn(map(_put_in_cart, lines)), *_TO_CHECKOUT, *_enter(friend)]
     placing = [fill("Gift note", note), press("Place order")]
     return TaskPlan(
-        f"Order {listed([_stated(line) for line in lines])} as a gift for {friend.name}, at "
+        f"Order {listed([str(line) for line in lines])} as a gift for {friend.name}, at "
         f"{friend.street} in {friend.city}, postcode {friend.postcode}. Use standard delivery, "
         f'no coupon, and the gift note "{note}". Keep the new address, but not as my default.',
         changes=[added(friend), added(order)],

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from random import Random
 
-from bananalyze.sites.interactive.words import days
+from bananalyze.sites.interactive.words import days, listed
 from bananalyze.sites.interactive.world import Row, World
 
 COLOURS = ("Clay", "Moss", "Slate", "Cream")
@@ -34,6 +34,10 @@ class Product(Row):
     in_stock: bool = True
     wished: bool = False
 
+    @property
+    def caption(self) -> str:
+        return f"Product “{self.name}”"
+
 
 @dataclass(kw_only=True)
 class Line(Row):
@@ -41,6 +45,13 @@ class Line(Row):
     product: str
     colour: str
     quantity: int = 1
+
+    @property
+    def caption(self) -> str:
+        return f"“{self.product}” in the cart"
+
+    def __str__(self) -> str:
+        return f"{self.quantity} × {self.product} in {self.colour}"
 
 
 @dataclass(kw_only=True)
@@ -51,6 +62,10 @@ class Address(Row):
     city: str
     postcode: str
     default: bool = False
+
+    @property
+    def caption(self) -> str:
+        return f"Address “{self.label}”"
 
     @property
     def label(self) -> str:
@@ -69,6 +84,10 @@ class Order(Row):
     day: date
 
     @property
+    def caption(self) -> str:
+        return f"Order of {listed([line.product for line in self.lines])}"
+
+    @property
     def number(self) -> str:
         return f"H-{4100 + self.id}"
 
@@ -79,6 +98,10 @@ class Review(Row):
     product: str
     stars: int
     text: str
+
+    @property
+    def caption(self) -> str:
+        return f"Review of “{self.product}”"
 
 
 @dataclass(kw_only=True)

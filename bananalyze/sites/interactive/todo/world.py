@@ -1,12 +1,13 @@
 """Lists and the items on them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from random import Random
 from typing import Self
 
 from bananalyze.sites.interactive.words import days
-from bananalyze.sites.interactive.world import Row, World, fold
+from bananalyze.sites.interactive.world import Mismatch, Row, World, fold
 
 PRIORITIES = ("None", "Low", "Medium", "High")
 
@@ -46,6 +47,10 @@ class TodoList(Row):
     table = "lists"
     name: str
 
+    @property
+    def caption(self) -> str:
+        return f"List “{self.name}”"
+
 
 @dataclass(kw_only=True)
 class Item(Row):
@@ -58,6 +63,10 @@ class Item(Row):
     done: bool = False
     position: int = field(default=0, compare=False)
     first_list: str = field(default="", compare=False)
+
+    @property
+    def caption(self) -> str:
+        return f"To-do “{self.title}” in {self.list}"
 
 
 @dataclass(kw_only=True)
@@ -82,18 +91,21 @@ class Todo(World):
         item.position = max((other.position for other in self.items), default=0) + 1
         return item
 
-    def accepts(self, found: Self) -> bool:
-        return super().accepts(found) and all(
-            self._order(name, self) == self._order(name, found) for name in self.list_names
-        )
+    def mismatches(self, found: Self) -> Iterator[Mismatch]:
+        yield from super().mismatches(found)
+        for name in self.list_names:
+            ours, theirs = self._order(name, self), self._order(name, found)
+            # An item that is missing or doubled is a mismatch already, and says nothing of order.
+            ours = [title for title in ours if fold(title) in map(fold, theirs)]
+            if len(ours) == len(theirs) and list(map(fold, ours)) != list(map(fold, theirs)):
+                yield Mismatch("order", ours, theirs, f"List “{name}”")
 
     def _order(self, list_name: str, state: Self) -> list[str]:
         """Order counts only among items that began in the list: no prompt places a newcomer."""
         settled = {
             fold(item.title) for item in self.open_items(list_name) if item.first_list == list_name
         }
-        titles = (fold(item.title) for item in state.open_items(list_name))
-        return [title for title in titles if title in settled]
+        return [item.title for item in state.open_items(list_name) if fold(item.title) in settled]
 
 
 def make_world(dice: Random, today: date, user: str) -> Todo:
