@@ -13,6 +13,7 @@ from bananalyze.errors import printable
 @click.argument("run_b", metavar="B", type=click.Path(path_type=Path))
 @click.option("--json", "as_json", is_flag=True, help="Print the comparison as JSON.")
 @click.option("--markdown", type=OUTPUT_FILE, help="Also write it as Markdown, for a pull request.")
+@click.option("--html", type=OUTPUT_FILE, help="Also write one HTML file, with both runs' answers.")
 @click.option(
     "--fail-on-regression", is_flag=True, help="Exit with 1 if any example passed or scored less."
 )
@@ -29,6 +30,7 @@ def command(
     run_b: Path,
     as_json: bool,
     markdown: Path | None,
+    html: Path | None,
     fail_on_regression: bool,
     fail_if_worse: bool,
     allow_partial: bool,
@@ -58,6 +60,10 @@ def command(
         print_comparison(comparison)
     if markdown:
         write_atomic(markdown, comparison_markdown(comparison, failures))
+    if html:
+        from bananalyze.report.comparison.page import write_comparison_html
+
+        write_comparison_html(comparison, failures, html)
     return _report(failures)
 
 

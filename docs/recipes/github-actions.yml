@@ -33,12 +33,13 @@ jobs:
           python -m playwright install --with-deps --only-shell chromium
       - name: Run both agents
         # Exit code 1 says only that some example failed. The comparison is the gate.
+        # Each run is labelled with its branch, which is its name in the comment.
         run: |
           read -ra flags <<< "$FLAGS"
           (cd base && bananalyze "$AGENT" "${flags[@]}" --label "$GITHUB_BASE_REF" --out ../runs/base) || [ $? -eq 1 ]
           (cd head && bananalyze "$AGENT" "${flags[@]}" --label "$GITHUB_HEAD_REF" --out ../runs/head) || [ $? -eq 1 ]
       - name: Compare them
-        run: bananalyze compare runs/base runs/head --markdown comment.md --fail-if-worse
+        run: bananalyze compare runs/base runs/head --markdown comment.md --html runs/comparison.html --fail-if-worse
       - name: Comment
         # The token of a pull request from a fork cannot write, so that gets the job summary alone.
         if: ${{ !cancelled() && hashFiles('comment.md') != '' }}
@@ -51,7 +52,8 @@ jobs:
           if [ "$IS_FORK" != true ]; then
             gh pr comment "$NUMBER" --repo "$GITHUB_REPOSITORY" --body-file comment.md --edit-last --create-if-none
           fi
-      - uses: actions/upload-artifact@v5
+      - name: Keep both runs, with comparison.html, which shows their answers side by side
+        uses: actions/upload-artifact@v5
         if: ${{ !cancelled() }}
         with:
           name: runs

@@ -136,12 +136,12 @@ def compare_runs(run_a: RunFolder, run_b: RunFolder) -> RunComparison:
         scored_lower=[
             _score_change(x, y, b)
             for x, y in pairs
-            if _mean_score(y) < _mean_score(x) and _pass_rate(y) >= _pass_rate(x)
+            if mean_score(y) < mean_score(x) and _pass_rate(y) >= _pass_rate(x)
         ],
         scored_higher=[
             _score_change(x, y, a)
             for x, y in pairs
-            if _mean_score(y) > _mean_score(x) and _pass_rate(y) == _pass_rate(x)
+            if mean_score(y) > mean_score(x) and _pass_rate(y) == _pass_rate(x)
         ],
         edited=edited,
         not_graded_in_b=sorted(
@@ -164,7 +164,7 @@ def _pass_rate(tally: Tally) -> float:
     return tally.passed / tally.graded
 
 
-def _mean_score(tally: Tally) -> float:
+def mean_score(tally: Tally) -> float:
     return tally.score / (tally.graded * UNIT)
 
 
@@ -174,7 +174,7 @@ def _change(before: Tally, after: Tally, worse: Side) -> Change:
 
 
 def _score_change(before: Tally, after: Tally, worse: Side) -> Change:
-    scores = (wording.score(_mean_score(tally)) for tally in (before, after))
+    scores = (wording.score(mean_score(tally)) for tally in (before, after))
     return Change(before.id, next(scores), next(scores), worse.reasons.get(before.id, ""))
 
 
@@ -190,7 +190,7 @@ def _test(a: Side, b: Side, pairs: list[Pair], value_of: Callable[[Attempt], flo
         total_of_a += fmean(before)
     changes = [change for site in sites.values() for change in site]
     total = fsum(changes)
-    gained = max(changes) > 0 or any(_mean_score(y) > _mean_score(x) for x, y in pairs)
+    gained = max(changes) > 0 or any(mean_score(y) > mean_score(x) for x, y in pairs)
     return PairedTest(
         difference=round(total / len(changes), 9),
         # Where the counts differ, the attempts that pair up may lean the other way.

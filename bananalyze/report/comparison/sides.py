@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from bananalyze.report.stats.tally import GRADED, UNIT, Tally, in_units, mean_of_known
 from bananalyze.report.summary import Summariser
-from bananalyze.report.text import wording
+from bananalyze.report.text.failures import short_reason
 from bananalyze.storage.folder import RunFolder
 from bananalyze.types.example import Example
 
@@ -46,7 +46,7 @@ class Side:
             )
             if not passed:
                 suspect = " (possibly the archive's fault)" if result.archive_suspect else ""
-                self.reasons[result.id] = (wording.short_reason(result) or result.status) + suspect
+                self.reasons[result.id] = (short_reason(result) or result.status) + suspect
         self.summary, self.tallies = summariser.summary(), summariser.tallies
 
     @cached_property
