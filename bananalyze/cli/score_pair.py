@@ -10,9 +10,11 @@ from bananalyze.errors import InputError, printable
 from bananalyze.files import parse_json, read_json, read_text
 from bananalyze.grading.json.compare import Comparison, compare_json
 from bananalyze.grading.json.legacy import compare_as_bananalyzer
+from bananalyze.grading.json_match import result_of
 from bananalyze.llm.json_text import json_in
-from bananalyze.report.text.wording import score, some_of, value_pair
-from bananalyze.types.result import Difference
+from bananalyze.report.text.console import emphasised, make_console, print_line
+from bananalyze.report.text.differences import difference_lines
+from bananalyze.report.text.wording import score, some_of
 
 _DIFFERENCES_SHOWN = 50
 _VALUE_WIDTH = 200
@@ -45,6 +47,7 @@ def score_pair(
     if as_json:
         click.echo(json.dumps(result.to_json(), indent=2))
     else:
+        _print_differences(result)
         click.echo(printable("\n".join(_lines(result))))
     return 0 if result.passed else 1
 
@@ -63,11 +66,14 @@ def _read_answer(path: Path, expected: Any) -> Any:
         return text
 
 
+def _print_differences(result: Comparison) -> None:
+    console = make_console()
+    for words, value in difference_lines(result_of(result, 0), _DIFFERENCES_SHOWN, _VALUE_WIDTH):
+        print_line(console, words, *emphasised(value))
+
+
 def _lines(result: Comparison) -> list[str]:
-    shown = result.differences[:_DIFFERENCES_SHOWN]
-    lines = [line for difference in shown for line in _explain(difference)]
-    if hidden := len(result.differences) - len(shown):
-        lines.append(f"… and {hidden:,} more; --json lists them all.")
+    lines = ["--json lists them all."] if len(result.differences) > _DIFFERENCES_SHOWN else []
     if result.ignored_keys:
         lines.append(f"Keys that were not scored: {some_of(result.ignored_keys)}")
     lines += [
@@ -77,12 +83,3 @@ def _lines(result: Comparison) -> list[str]:
         for name, counts in (("Rows", result.rows), ("Fields", result.fields))
     ]
     return [*lines, f"{'PASSED' if result.passed else 'FAILED'}, score {score(result.score)}"]
-
-
-def _explain(difference: Difference) -> list[str]:
-    expected, actual = value_pair(difference.expected, difference.actual, _VALUE_WIDTH)
-    return [
-        f"{difference.path}: {difference.reason}",
-        *([f"  expected  {expected}"] if difference.expected is not None else []),
-        *([f"  actual    {actual}"] if difference.actual is not None else []),
-    ]

@@ -7,7 +7,10 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from bananalyze.errors import printable
 from bananalyze.files import open_atomic
+from bananalyze.report.explained import explained_results
 from bananalyze.report.text import wording
+from bananalyze.report.text.differences import as_text
+from bananalyze.report.text.failures import explain, short_reason
 from bananalyze.storage.folder import RunFolder
 from bananalyze.types.result import Result
 from bananalyze.types.run import RunManifest
@@ -39,13 +42,14 @@ def write_junit(run: RunFolder, path: Path) -> None:
         dataset=wording.dataset_label(manifest.dataset),
         not_graded=str(counts["error"] + counts["skipped"] + unfinished),
         retried=str(counts["retried"]),
+        **({"dataset_version": version} if (version := manifest.dataset.dataset_version) else {}),
         **({"notes": stand_in} if (stand_in := wording.stand_in_line(manifest.dataset)) else {}),
     )
     with open_atomic(path) as stream:
         stream.write(b'<?xml version="1.0" encoding="utf-8"?>\n<testsuites>\n')
         stream.write(_encoded(suite).replace(b"</testsuite>", b""))
         # A run that is going may have grown since it was counted.
-        for _, result in zip(range(counts["cases"]), run.results(), strict=False):
+        for _, result in zip(range(counts["cases"]), explained_results(run), strict=False):
             stream.write(_encoded(_case(result, manifest)))
         if unfinished:
             stream.write(_encoded(_unfinished_case(unfinished)))
@@ -69,9 +73,9 @@ def _case(result: Result, manifest: RunManifest) -> Element:
         **({"notes": "; ".join(flags)} if (flags := wording.flags_of(result)) else {}),
     )
     if tag := _TAGS.get(result.status):
-        reason = _safe(wording.short_reason(result) or result.status)
+        reason = _safe(short_reason(result) or result.status)
         outcome = SubElement(case, tag, type=result.status, message=reason)
-        outcome.text = _safe("\n".join(wording.explain(result, differences=20, width=300)))
+        outcome.text = _safe(as_text(explain(result, differences=20, width=300)))
     return case
 
 

@@ -23,6 +23,7 @@ from bananalyze.report.stats.tally import (
     pass_at_k,
 )
 from bananalyze.storage.folder import RunFolder
+from bananalyze.types.example import UNREVIEWED
 from bananalyze.types.result import Result, Usage
 from bananalyze.types.run import RunManifest
 from bananalyze.types.versions import SUMMARY_FORMAT
@@ -58,6 +59,7 @@ class Summary:
     error_ids: list[str]
     retried: int
     retried_ids: list[str]
+    unreviewed: int
     saw_answer: int
     archive_suspect: int
     not_reproducible: int
@@ -87,12 +89,14 @@ class Summary:
             "model": self.manifest.model,
             "dataset": self.manifest.dataset.name,
             "dataset_revision": self.manifest.dataset.revision,
+            "dataset_version": self.manifest.dataset.dataset_version,
             "graders": self.manifest.graders,
             "stood_in_for": self.manifest.dataset.stood_in_for,
             **self.overall.to_json(),
             "unfinished": self.unfinished,
             "error_ids": self.error_ids,
             "retried": self.retried,
+            "unreviewed": self.unreviewed,
             "saw_answer": self.saw_answer,
             "archive_suspect": self.archive_suspect,
             "not_reproducible": self.not_reproducible,
@@ -163,6 +167,7 @@ class Summariser:
             error_ids=[tally.id for tally in tallies if tally.error],
             retried=self._retried.total(),
             retried_ids=sorted(self._retried),
+            unreviewed=sum(UNREVIEWED in tally.tags for tally in tallies),
             saw_answer=sums["saw_answer"],
             archive_suspect=sums["archive_suspect"],
             not_reproducible=sums["not_reproducible"],

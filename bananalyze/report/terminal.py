@@ -4,9 +4,11 @@ import shlex
 
 from rich.console import Console
 
+from bananalyze.report.explained import explained_results
 from bananalyze.report.summary import Summary
 from bananalyze.report.text import wording
-from bananalyze.report.text.console import make_console, print_line, print_table
+from bananalyze.report.text.console import emphasised, make_console, print_line, print_table
+from bananalyze.report.text.failures import explain
 from bananalyze.report.text.tables import (
     field_table,
     flaky_line,
@@ -36,7 +38,7 @@ _FIELDS_SHOWN = 5
 def print_summary(run: RunFolder, summary: Summary, verbose: bool = False) -> None:
     console = make_console()
     skips = 0
-    for result in run.results():
+    for result in explained_results(run):
         skips += result.status == "skipped"
         if result.status == "skipped" and skips > _SKIPS_SHOWN and not verbose:
             continue
@@ -61,8 +63,8 @@ def _print_episode(console: Console, result: Result, manifest: RunManifest, verb
             (f" ({'; '.join(remarks)})" if remarks else "", "dim"),
         )
         differences, width = (100, 1000) if verbose else (3, 140)
-        for line in wording.explain(result, differences=differences, width=width):
-            print_line(console, f"  {line}")
+        for words, value in explain(result, differences=differences, width=width):
+            print_line(console, f"  {words}", *emphasised(value))
 
 
 def _print_tables(console: Console, summary: Summary, verbose: bool) -> None:
@@ -95,6 +97,7 @@ def _print_totals(console: Console, summary: Summary, folder: str) -> None:
         (wording.agent_label(manifest), "bold"),
         " on the dataset ",
         (wording.dataset_label(manifest.dataset), "bold"),
+        wording.version_suffix(manifest.dataset),
     )
     counts = wording.status_counts(summary).items()
     parts = [(f"{n:,} {status}", _STYLES[status] if n else "dim") for status, n in counts]

@@ -3,6 +3,8 @@ import pytest
 from bananalyze.report.summary import write_summary
 from bananalyze.report.terminal import print_summary
 from bananalyze.report.text import wording
+from bananalyze.report.text.differences import value_pair
+from bananalyze.types.result import Difference
 from tests.report.runs import answered, example, make_run, result
 
 
@@ -59,7 +61,8 @@ def test_a_run_with_nothing_graded_says_so(tmp_path, printed):
 
 
 def test_long_values_are_cut_around_the_place_where_they_part():
-    expected, actual = wording.value_pair("a" * 900 + " 12 kg", "a" * 900 + " 21 kg", 60)
+    values = {"expected": "a" * 900 + " 12 kg", "actual": "a" * 900 + " 21 kg"}
+    expected, actual = map(str, value_pair(Difference(path="$", reason="", **values), 60))
     assert "12 kg" in expected and "21 kg" in actual
     assert len(expected) <= 60
 

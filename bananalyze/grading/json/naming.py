@@ -43,7 +43,7 @@ class RowNames:
             if isinstance(step, int) and (values := _short_values(answer)):
                 # The value that differs is shown anyway, so another one says more.
                 fields = (f for f in self.telling_fields(rows) if (f,) != path[depth + 1 :])
-                names += [str(values[field]) for field in fields if field in values][:1]
+                names += [_name(field, values[field]) for field in fields if field in values][:1]
         return " › ".join(names) or None
 
 
@@ -55,6 +55,11 @@ def value_at(answer: Any, path: Path) -> Any:
         else:
             answer = answer.get(step) if isinstance(answer, dict) else None
     return answer
+
+
+def _name(field: str | int, value: Any) -> str:
+    """A bare figure would pass for the row's position."""
+    return f"{field} {value}" if isinstance(field, str) and str(value).isdigit() else str(value)
 
 
 def _short_values(row: Any) -> dict[Any, Any]:

@@ -9,6 +9,7 @@ from bananalyze.report.html.marked_json import Marks, marked_json
 from bananalyze.report.html.steps import as_text
 from bananalyze.report.stats.details import count_differences, figures_of
 from bananalyze.report.text import differences, wording
+from bananalyze.report.text.failures import ignored_line
 from bananalyze.types.example import Example
 from bananalyze.types.plain import plain
 from bananalyze.types.result import Difference, GraderResult, Result
@@ -90,7 +91,7 @@ def _grader(
         "passed": grader.passed,
         "figures": {"score": wording.score(grader.score), **figures_of(grader)},
         "reasoning": wording.clip(grader.reasoning, room),
-        "ignored": wording.ignored_line(grader),
+        "ignored": ignored_line(grader),
         "differenceCount": total,
         "kinds": differences.kind_counts(grader)[: max(5, len(shown))] if total > 1 else [],
         "differences": [

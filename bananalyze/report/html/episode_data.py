@@ -16,6 +16,7 @@ from bananalyze.report.stats.details import field_figures
 from bananalyze.report.stats.tally import GRADED, UNIT, in_units
 from bananalyze.report.summary import NO_LABEL
 from bananalyze.report.text import wording
+from bananalyze.report.text.failures import short_reason
 from bananalyze.storage.episodes import load_episode
 from bananalyze.storage.folder import RunFolder, episode_path
 from bananalyze.types.episode import Problem, SavedEpisode
@@ -40,7 +41,7 @@ def row_of(result: Result) -> Json:
         "fields": [name for name, figures in field_figures(result) if figures["f1"] < 1],
         "flags": wording.flags_of(result),
         "ms": result.duration_ms,
-        "reason": wording.short_reason(result),
+        "reason": short_reason(result),
     }
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bananalyze.files import open_atomic
+from bananalyze.report.explained import explained_results
 from bananalyze.report.html.episode_data import (
     Json,
     details_of,
@@ -29,7 +30,7 @@ _ROOM = (600, 100_000)
 def write_html(run: RunFolder, path: Path, *, picture_bytes: int = PICTURE_BYTES) -> None:
     running = run.is_running()
     summariser, rows = Summariser(run.manifest, run.examples), []
-    for result in run.results():
+    for result in explained_results(run):
         summariser.add(result)
         rows.append(row_of(result))
     overview = render_overview(summariser.summary(), running=running)
@@ -53,7 +54,7 @@ def _data_blocks(run: RunFolder, rows: list[Json], picture_bytes: int) -> Iterat
         True: _PASS_CHARACTERS // max(passes, 1),
         False: _FAILURE_CHARACTERS // max(len(rows) + len(begun) - passes, 1),
     }
-    results = (result for _, result in zip(rows, run.results(), strict=False))
+    results = (result for _, result in zip(rows, explained_results(run), strict=False))
     stand_ins = (stand_in(examples[row["id"]], row["attempt"]) for row in begun)
     # The last picture of each failure is the first to be given room.
     ranks: dict[str, int] = {}

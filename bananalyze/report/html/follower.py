@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from bananalyze.errors import InputError
+from bananalyze.report.explained import explained
 from bananalyze.report.html.episode_data import Json, details_of, open_rows, row_of, stand_in
 from bananalyze.report.html.pages import render_overview
 from bananalyze.report.summary import Summariser
@@ -80,10 +81,12 @@ class Follower:
         """None at the end, and at a line that is still being written."""
         line = next((line for line in iter(stream.readline, b"") if line.strip()), b"")
         try:
-            return Result.model_validate(json.loads(line))
+            result = Result.model_validate(json.loads(line))
         except (ValueError, RecursionError):
             if not line.endswith(b"\n"):
                 return None
+        else:
+            return explained(result, lambda: self._examples)
         # The ordinary reader names the line and the cause.
         for _ in self.run.results():
             pass

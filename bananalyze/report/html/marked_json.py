@@ -96,14 +96,15 @@ def _pieces(value: Any, marks: Marks, line: str, *, fold: bool) -> Iterator[Piec
         separator = "{" if is_object else "["
         hides = fold and not is_object and bool(marks.below)
         keys = value if is_object else range(len(value))
-        for is_hidden, run in groupby(keys, key=lambda key: hides and key not in marks.below):
+        for is_hidden, group in groupby(keys, key=lambda key: hides and key not in marks.below):
+            run = list(group)
             if is_hidden:
-                yield f"{separator}{inner}… {counted(len(list(run)), 'row')} not shown"
+                yield f"{separator}{inner}… {counted(len(run), 'row')} not shown"
                 separator = ","
-                continue
-            for key in run:
-                name = f"{json.dumps(key, ensure_ascii=False)}: " if is_object else ""
-                yield f"{separator}{inner}{name}"
-                yield from _pieces(value[key], marks.below.get(key, Marks()), inner, fold=fold)
-                separator = ","
+            else:
+                for key in run:
+                    name = f"{json.dumps(key, ensure_ascii=False)}: " if is_object else ""
+                    yield f"{separator}{inner}{name}"
+                    yield from _pieces(value[key], marks.below.get(key, Marks()), inner, fold=fold)
+                    separator = ","
         yield line + ("}" if is_object else "]")

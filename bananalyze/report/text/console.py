@@ -7,6 +7,7 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from bananalyze.errors import printable
+from bananalyze.report.text.differences import Parted
 from bananalyze.report.text.tables import Table
 
 _GAP = 2
@@ -27,6 +28,12 @@ def print_line(console: Console, *parts: str | tuple[str, str]) -> None:
         text, style = (part, "") if isinstance(part, str) else part
         line.append(_one_line(text), style)
     console.print(line, soft_wrap=True)
+
+
+def emphasised(value: Parted) -> list[tuple[str, str]]:
+    """The parts of a line for a value, in which what differs stands out."""
+    style = "bold underline" if value.before or value.after else ""
+    return [(value.before, ""), (value.different, style), (value.after, "")]
 
 
 def print_table(console: Console, table: Table) -> None:

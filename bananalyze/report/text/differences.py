@@ -3,9 +3,9 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import takewhile
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from bananalyze.grading.json.kinds import Kind, by_kind, each_kind_in_turn
 from bananalyze.report.stats.details import count_differences, stated_kinds
@@ -74,15 +74,20 @@ def row_name(difference: Difference) -> str:
     return name if len(name) <= _NAME_WIDTH else f"{name[: half - 1]}…{name[-half:]}"
 
 
-def heading(difference: Difference, width: int) -> str:
-    row = f" ({row_name(difference)})" if difference.row else ""
-    return f"{clip(difference.path or '$', width)}{row}: {clip(difference.reason, width)}"
+def _heading(difference: Difference, width: int) -> str:
+    text = f"{clip(difference.path or '$', width)}: {clip(difference.reason, width)}"
+    if not difference.row:
+        return text
+    link = "" if difference.reason.endswith((" row", " item")) else ", in the row"
+    return f'{text}{link} "{row_name(difference)}"'
 
 
 def kind_counts(grader: GraderResult) -> list[str]:
     """Such as `22 × different URL at $[*].url ("&ref=1" added in each)`, the commonest first."""
     groups = by_kind(grader.differences)
-    counts = stated_kinds(grader) or {kind: len(group) for kind, group in groups.items()}
+    counts = stated_kinds(grader)
+    if not counts and len(groups) < len(grader.differences):
+        counts = {kind: len(group) for kind, group in groups.items()}
     return [_kind_count(kind, count, groups.get(kind, [])) for kind, count in counts.items()]
 
 
@@ -99,34 +104,47 @@ def _kind_count(kind: Kind, count: int, group: list[Difference]) -> str:
 
 
 def _edit(difference: Difference) -> str | None:
-    """What was done to the expected text, where that is short."""
+    """What was done to the expected text, where that is short and leaves some of it."""
     if not (isinstance(difference.expected, str) and isinstance(difference.actual, str)):
         return None
     lost, added = (side.different for side in part(difference.expected, difference.actual))
-    if max(len(lost), len(added)) > _EDIT_WIDTH or lost == added:
+    if max(len(lost), len(added)) > _EDIT_WIDTH or lost in (added, difference.expected):
         return None
     if lost and added:
         return f"{_quoted(added)} in place of {_quoted(lost)}"
     return f"{_quoted(added)} added" if added else f"{_quoted(lost)} left out"
 
 
-def _quoted(value: Any) -> str:
+def _quoted(value: str) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def kinds_line(grader: GraderResult, limit: int) -> str:
-    kinds = kind_counts(grader)
+def _kinds_line(kinds: list[str], limit: int) -> str:
     return "; ".join(kinds[:limit]) + ("; and other kinds" if len(kinds) > limit else "")
+
+
+def in_brief(grader: GraderResult) -> str:
+    """One line on a grader's differences, with the first of the commonest kind."""
+    group = next(iter(by_kind(grader.differences).values()))
+    first, others = group[0], count_differences(grader) - 1
+    if len(group) > 1:
+        where = f'in the row "{row_name(first)}"' if first.row else f"at {clip(first.path, 100)}"
+        return f"{_kinds_line(kind_counts(grader), 2)}. The first is {where}."
+    edit = _edit(first)
+    remarks = (f" ({edit})" if edit else "") + (f" (and {others:,} more)" if others else "")
+    return _heading(first, 140) + remarks
 
 
 def difference_lines(grader: GraderResult, limit: int, width: int) -> Iterator[Line]:
     """The counts by kind, and then `limit` differences, with each kind in turn."""
     total, shown = count_differences(grader), each_kind_in_turn(grader.differences, limit)
-    if total > len(by_kind(shown)):
-        yield plain(f"{counted(total, 'difference')}: {kinds_line(grader, max(limit, 5))}")
+    if (kinds := kind_counts(grader)) and total > len(by_kind(shown)):
+        yield plain(f"{counted(total, 'difference')}: {_kinds_line(kinds, max(limit, 5))}")
     for difference in shown:
-        yield plain(heading(difference, width))
-        yield from zip(("  expected  ", "  actual    "), value_pair(difference, width), strict=True)
+        yield plain(_heading(difference, width))
+        if difference.expected is not None or difference.actual is not None:
+            labels = "  expected  ", "  actual    "
+            yield from zip(labels, value_pair(difference, width), strict=True)
     if hidden := total - len(shown):
         yield plain(f"and {counted(hidden, 'more difference')}")
 
@@ -135,5 +153,5 @@ def plain(text: str) -> Line:
     return text, Parted("")
 
 
-def as_text(lines: Sequence[Line] | Iterator[Line]) -> str:
+def as_text(lines: Iterable[Line]) -> str:
     return "\n".join(f"{words}{value}" for words, value in lines)

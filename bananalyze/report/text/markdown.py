@@ -3,12 +3,17 @@
 import heapq
 import re
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from bananalyze.errors import printable
 from bananalyze.files import write_atomic
+from bananalyze.grading.json.kinds import each_kind_in_turn
+from bananalyze.report.explained import explained
 from bananalyze.report.summary import Summary, summarise
 from bananalyze.report.text import wording
+from bananalyze.report.text.differences import value_pair
+from bananalyze.report.text.failures import short_reason
 from bananalyze.report.text.tables import (
     Table,
     field_table,
@@ -23,6 +28,7 @@ from bananalyze.types.result import Result
 # GitHub refuses a comment of more than 65,536 characters.
 _ROWS = 20
 _CELL = 160
+_UNPAIRED = {"missing row", "extra row"}
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~&$]")
 # GitHub turns these into links and notifications, however they are escaped.
 _LINKED = re.compile(r"[@#]|:(?=//|\w+:)|(?<=www)\.", re.IGNORECASE)
@@ -82,7 +88,11 @@ def _breakdowns(summary: Summary) -> Iterator[str]:
 def _failures(run: RunFolder, summary: Summary) -> Iterator[str]:
     failures = (result for result in run.results() if result.status not in ("passed", "skipped"))
     first = heapq.nsmallest(_ROWS, failures, key=lambda r: (r.status != "error", r.id, r.attempt))
-    rows = [[wording.episode_label(r, run.manifest), r.status, *_cause(r)] for r in first]
+    examples = cache(run.examples)
+    rows = [
+        [wording.episode_label(result, run.manifest), result.status, *_cause(result)]
+        for result in (explained(saved, examples) for saved in first)
+    ]
     if rows:
         overall = summary.overall
         cells = Table(["Example", "Status", "Why", "Expected", "Actual"], rows, labels=5)
@@ -90,11 +100,17 @@ def _failures(run: RunFolder, summary: Summary) -> Iterator[str]:
 
 
 def _cause(result: Result) -> list[str]:
-    differences = [d for g in result.graders.values() if not g.passed for d in g.differences]
-    values = ("", "")
-    if differences:
-        values = wording.value_pair(differences[0].expected, differences[0].actual, 80)
-    return [wording.short_reason(result), *values]
+    """The reason, with the values of the first difference of the commonest kind."""
+    failed = (grader for grader in result.graders.values() if not grader.passed)
+    firsts = each_kind_in_turn(next((g.differences for g in failed if g.differences), []), _ROWS)
+    if not firsts:
+        return [short_reason(result), "", ""]
+    shown = firsts[0]
+    # Rows that are missing and rows that were given in their place say most side by side.
+    rows = {item.reason: item for item in reversed(firsts)}
+    if shown.reason in _UNPAIRED and rows.keys() >= _UNPAIRED:
+        shown = rows["missing row"].model_copy(update={"actual": rows["extra row"].actual})
+    return [short_reason(result), *map(str, value_pair(shown, 80))]
 
 
 def _folded(title: str, cells: Table, total: int) -> str:

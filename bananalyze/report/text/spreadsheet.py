@@ -8,8 +8,10 @@ from pathlib import Path
 
 from bananalyze.errors import printable
 from bananalyze.files import open_atomic
+from bananalyze.report.explained import explained_results
 from bananalyze.report.stats.tally import is_judged
 from bananalyze.report.text import wording
+from bananalyze.report.text.failures import short_reason
 from bananalyze.storage.folder import RunFolder
 from bananalyze.types.result import Result
 
@@ -30,7 +32,7 @@ def write_csv(run: RunFolder, path: Path) -> None:
         stream.write(codecs.BOM_UTF8)
         writer = csv.writer(codecs.getwriter("utf-8")(stream), quoting=csv.QUOTE_NONNUMERIC)
         writer.writerow(_COLUMNS)
-        for result in run.results():
+        for result in explained_results(run):
             values = {**dict(result), **dict(result.usage), **names, **_derived(result)}
             writer.writerow(_cell(values[column]) for column in _COLUMNS)
 
@@ -38,7 +40,7 @@ def write_csv(run: RunFolder, path: Path) -> None:
 def _derived(result: Result) -> dict[str, object]:
     return {
         "tags": " ".join(result.tags),
-        "reason": wording.short_reason(result),
+        "reason": short_reason(result),
         "judged": is_judged(result),
         "misses": len(result.misses),
         "answer": json.dumps(result.answer, ensure_ascii=False),

@@ -1,15 +1,13 @@
 """Figures and sentences that read the same in every form of report."""
 
-import json
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Literal, NamedTuple, TypeVar
 
-from bananalyze.report.stats.details import count_differences, ignored_keys
 from bananalyze.report.stats.intervals import Estimate
 from bananalyze.report.stats.tally import STATUSES, Group, is_judged
 from bananalyze.report.summary import Summary
-from bananalyze.types.result import GraderResult, Result, Usage
+from bananalyze.types.result import Result, Usage
 from bananalyze.types.run import DatasetInfo, RunManifest
 
 T = TypeVar("T")
@@ -94,20 +92,14 @@ def some_of(names: Sequence[str], limit: int = 5) -> str:
     return ", ".join(names[:limit]) + more
 
 
-def value_pair(expected: object, actual: object, limit: int) -> tuple[str, str]:
-    """Two values as JSON, cut so that the place where they differ stays in view."""
-    left, right = (json.dumps(value, ensure_ascii=False) for value in (expected, actual))
-    if max(len(left), len(right)) > limit:
-        parted = (at for at, (a, b) in enumerate(zip(left, right, strict=False)) if a != b)
-        shared = next(parted, min(len(left), len(right)))
-        if shared > limit * 2 // 3:
-            left, right = ("…" + text[shared - limit // 3 :] for text in (left, right))
-    return clip(left, limit), clip(right, limit)
-
-
 def dataset_label(dataset: DatasetInfo) -> str:
     revision = (dataset.revision or "")[:12]
     return f"{dataset.name} ({revision})" if revision not in dataset.name else dataset.name
+
+
+def version_suffix(dataset: DatasetInfo) -> str:
+    """What follows a dataset's name. It is empty for a run that recorded no version."""
+    return f", version {dataset.dataset_version}" if dataset.dataset_version else ""
 
 
 def agent_label(manifest: RunManifest) -> str:
@@ -116,7 +108,8 @@ def agent_label(manifest: RunManifest) -> str:
 
 
 def run_label(manifest: RunManifest) -> str:
-    return f"{agent_label(manifest)} on {dataset_label(manifest.dataset)}"
+    dataset = manifest.dataset
+    return f"{agent_label(manifest)} on {dataset_label(dataset)}{version_suffix(dataset)}"
 
 
 def episode_label(result: Result, manifest: RunManifest) -> str:
@@ -195,58 +188,6 @@ def flags_of(result: Result) -> list[str]:
     return [name for name, raised in flags.items() if raised]
 
 
-def short_reason(result: Result) -> str:
-    """One line on why an episode did not pass. It is empty for one that did."""
-    if result.status == "passed":
-        return ""
-    if result.message and result.message.strip():
-        lines = result.message.strip().splitlines()
-        return clip(lines[-1] if lines[0].startswith("Traceback") else lines[0], 200)
-    for name, grader in result.graders.items():
-        if grader.passed:
-            continue
-        if not grader.differences:
-            return clip(" ".join(grader.reasoning.split()) or f"{name} did not pass", 200)
-        first, others = grader.differences[0], count_differences(grader) - 1
-        more = f" (and {others:,} more)" if others else ""
-        return clip(f"{first.path or '$'}: {first.reason}", 200) + more
-    return ""
-
-
-def ignored_line(grader: GraderResult) -> str | None:
-    keys = ignored_keys(grader)
-    return clip(f"Not asked for, and not charged: {some_of(keys, 10)}", 400) if keys else None
-
-
-def explain(result: Result, *, differences: int, width: int) -> Iterator[str]:
-    """Lines on why an episode did not pass, with the first differences of each grader."""
-    lines = (result.message or "").strip().splitlines()
-    keep = 2 + differences
-    if len(lines) > 2 * keep:
-        lines[keep:-keep] = ["…"]
-    yield from (clip(text, 4 * width) for text in lines)
-    for name, grader in result.graders.items():
-        if grader.passed:
-            continue
-        if grader.reasoning or not grader.differences:
-            yield clip(f"{name}: {' '.join(grader.reasoning.split()) or 'not passed'}", 4 * width)
-        shown = grader.differences[:differences]
-        for difference in shown:
-            expected, actual = value_pair(difference.expected, difference.actual, width)
-            yield f"{clip(difference.path or '$', width)}: {clip(difference.reason, width)}"
-            yield f"  expected  {expected}"
-            yield f"  actual    {actual}"
-        if hidden := count_differences(grader) - len(shown):
-            yield f"and {counted(hidden, 'more difference')}"
-        if ignored := ignored_line(grader):
-            yield ignored
-    if result.archive_suspect:
-        for miss in [miss for miss in result.misses if miss.could_cost_answer][:differences]:
-            nearest = f". Nearest recording: {clip(miss.nearest, width)}" if miss.nearest else ""
-            differs = f" (differs in {some_of(miss.differs)})" if miss.differs else ""
-            yield f"miss: {miss.method} {clip(miss.url, width)}{nearest}{differs}"
-
-
 def notes_on(summary: Summary, *, running: bool = False, run: str = "RUN") -> Iterator[Note]:
     overall, manifest = summary.overall, summary.manifest
     if overall.error:
@@ -283,6 +224,12 @@ def notes_on(summary: Summary, *, running: bool = False, run: str = "RUN") -> It
     for text, number in cautions.items():
         if number:
             yield Note("caution", text.format(counted(number, "episode"), retried=retried, run=run))
+    if summary.unreviewed:
+        yield Note(
+            "caution",
+            f"Unreviewed: the expected answers of {summary.unreviewed:,} of "
+            f"{counted(overall.examples, 'example')} are drafts that nobody has confirmed.",
+        )
     if summary.violations:
         rules = ", ".join(f"{rule} ({n:,})" for rule, n in summary.violations.items())
         yield Note("caution", f"Violations of conduct: {rules}.")
