@@ -8,7 +8,7 @@ from threading import Thread
 import click
 
 from bananalyze.cli.options import dataset_option
-from bananalyze.errors import printable
+from bananalyze.errors import InputError, printable
 from bananalyze.sessions.limits import SessionLimits
 
 
@@ -24,6 +24,7 @@ from bananalyze.sessions.limits import SessionLimits
     help="Keep sessions and verdicts here. Without it they end with the server.",
 )
 @dataset_option
+@click.option("--edit", is_flag=True, help="Let the review page change the dataset.")
 @click.option(
     "--max-sessions",
     type=click.IntRange(1),
@@ -44,26 +45,44 @@ def command(
     host: str,
     state: Path | None,
     dataset: str | None,
+    edit: bool,
     max_sessions: int,
     session_lifetime: int,
     for_run: bool,
 ) -> int:
-    """Serve the interactive sites, the session API and a dataset's examples."""
+    """Serve the interactive sites, the session API and a dataset to browse or review."""
     from bananalyze.catalog.load import load_dataset
     from bananalyze.proxy.origins import is_loopback
     from bananalyze.server.app import create_app
+    from bananalyze.server.review.routes import add_review
+    from bananalyze.server.review.store import why_not_editable
     from bananalyze.server.running import listen, run
     from bananalyze.sessions.store import Store
 
+    if edit and (dataset or "").startswith("hf://"):
+        raise InputError(
+            f"--edit: {dataset} is on Hugging Face. Edit the folder that it was exported from."
+        )
     examples = None if for_run else load_dataset(dataset)
+    if edit and examples and (reason := why_not_editable(examples)):
+        raise InputError(f"--edit: {reason}")
     listener, url = listen(host, port)
+    loopback_only = is_loopback(listener.getsockname()[0])
+    if edit and not loopback_only:
+        raise InputError(
+            f"--edit: with --host {host}, anyone on the network could change the dataset. "
+            "Leave --host out, and forward the port over SSH."
+        )
     store = Store(state, SessionLimits(max_sessions, session_lifetime))
-    app = create_app(store, examples, loopback_only=is_loopback(listener.getsockname()[0]))
+    app = create_app(store, examples, loopback_only=loopback_only)
+    if examples is not None:
+        add_review(app, examples, edit=edit)
     click.echo(f"Serving at {url}")
     if examples is None:
         Thread(target=_end_with_parent, daemon=True).start()
     else:
         click.echo(f"  Examples  {url}/examples  ({printable(examples.name)})")
+        click.echo(f"  Review    {url}/review  ({'saves each edit' if edit else 'read-only'})")
         click.echo(f"  API       {url}/api/docs")
     run(app, listener)
     return 0
