@@ -6,6 +6,7 @@ from typing import NamedTuple
 from bananalyze.report.comparison.figures import RunComparison
 from bananalyze.report.stats.intervals import Estimate
 from bananalyze.report.text import wording
+from bananalyze.report.text.mean_time import mean_time
 
 
 class Figure(NamedTuple):
@@ -50,7 +51,7 @@ def _difference(estimates: list[Estimate | None], worded: Callable[[float], str]
 def _spending(comparison: RunComparison) -> Iterator[Figure]:
     times, costs = zip(*comparison.spent, strict=True)
     for title, (before, after), worded in (
-        ("Time of an episode", times, wording.duration),
+        ("Time of an episode", times, mean_time),
         ("Cost of an episode", costs, wording.dollars),
     ):
         if before is None and after is None:

@@ -4,6 +4,7 @@ from bananalyze.report.comparison.figures import Change, RunComparison
 from bananalyze.report.comparison.sides import Side
 from bananalyze.report.text import markdown, wording
 from bananalyze.report.text.console import make_console, print_line, print_table
+from bananalyze.report.text.mean_time import mean_time
 from bananalyze.report.text.tables import Table, group_table, table_of
 
 _LISTED_IN_MARKDOWN = 30
@@ -73,7 +74,7 @@ def _attempts(change: Change) -> str:
 
 def _tables(comparison: RunComparison) -> list[Table]:
     spent = {
-        "Time": [wording.duration(each.duration_ms) for each in comparison.spent],
+        "Time": [mean_time(each.duration_ms) for each in comparison.spent],
         "Cost": [wording.dollars(each.cost) for each in comparison.spent],
     }
     means = table_of({"For an episode": [side.name for side in comparison.sides]}, {}, spent)

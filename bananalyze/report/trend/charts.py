@@ -10,6 +10,7 @@ from bananalyze.files import write_atomic
 from bananalyze.report.html.pages import render
 from bananalyze.report.stats.intervals import Estimate
 from bananalyze.report.text import wording
+from bananalyze.report.text.mean_time import mean_time
 from bananalyze.report.trend.figures import Point, Section, Trend
 from bananalyze.report.trend.text import dates_of, not_graded, score_of, tables_of
 
@@ -72,9 +73,7 @@ def _charts(section: Section) -> Iterator[Chart]:
     if any(point.cost for point in section.by_date):
         yield _lines(section, "Cost of an episode", lambda p: _exact(p.cost), wording.dollars)
     if any(point.duration_ms for point in section.by_date):
-        yield _lines(
-            section, "Time of an episode", lambda p: _exact(p.duration_ms), wording.duration
-        )
+        yield _lines(section, "Time of an episode", lambda p: _exact(p.duration_ms), mean_time)
 
 
 def _exact(value: float | None) -> Estimate | None:
