@@ -1,5 +1,6 @@
 """A new example that is not stored yet. The dataset is unchanged until `store` is called."""
 
+from copy import deepcopy
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,11 +12,41 @@ from bananalyze.catalog.write import NewExample, add_examples, already_there, in
 from bananalyze.check.findings import CheckReport
 from bananalyze.errors import InputError
 from bananalyze.files import path_inside
-from bananalyze.types.example import Example
+from bananalyze.types.example import UNREVIEWED, Example
 from bananalyze.types.records import Record, check_id
 
 _JUDGED = [{"type": "model_judge"}]
 _OF_THE_OLD_SNAPSHOT = ("archive_sha256", "language", "resource_path", "schema_name", "skip_reason")
+
+
+def writable_index(dataset: Path) -> Path:
+    index = index_of(dataset)
+    if index.is_file() and index.suffix.lower() != ".json":
+        raise InputError(f"{index}: examples can be written only to a folder or a .json file.")
+    return index
+
+
+def stored_examples(dataset: Path) -> dict[str, Record]:
+    """By their ids in lower case; none where the dataset does not exist yet."""
+    index = writable_index(dataset)
+    examples = read_examples(index) if index.exists() else []
+    return {example.id.casefold(): example.to_record() for example in examples}
+
+
+def has_no_answer(record: Record) -> bool:
+    """Whether it still has the check that `capture` gives an example without an answer."""
+    return record.get("evals") == _JUDGED
+
+
+def expected_answer(record: Record) -> Any:
+    checks = (item for item in record.get("evals", ()) if item.get("type") == "json_match")
+    return next((item.get("expected") for item in checks), None)
+
+
+def tagged(record: Record, *, is_unreviewed: bool) -> Record:
+    tags = [tag for tag in record.get("tags") or () if tag != UNREVIEWED]
+    tags += [UNREVIEWED] if is_unreviewed else []
+    return record | {"tags": tags} if tags else {k: v for k, v in record.items() if k != "tags"}
 
 
 @dataclass(slots=True)
@@ -26,27 +57,37 @@ class Candidate:
     replace: bool = False
     rules: Rules | None = field(default_factory=Rules)
     """None turns scrubbing off."""
+    primed: Scrubber | None = None
+    """A scrubber with these rules that knows the secrets of an earlier login."""
+    _earlier: Record | None = None
 
-    def complete(self) -> None:
+    def takes_over(self, old: Record) -> bool:
+        """Whether this only gives a live example a snapshot."""
+        return old.get("source") == "hosted" and not self.fields.keys() & {"type", "goal"}
+
+    def complete(self, stored: dict[str, Record] | None = None) -> None:
         """Validates the fields before any recording, and copies those of a replaced example."""
         check_id(identifier := self.fields["id"])
-        index = index_of(self.dataset)
-        if index.is_file() and index.suffix.lower() != ".json":
-            raise InputError(f"{index}: examples can be added only to a folder or a .json file.")
-        records = [item.to_record() for item in read_examples(index)] if index.exists() else []
-        old = next((item for item in records if item["id"].casefold() == identifier.casefold()), {})
+        stored = stored_examples(self.dataset) if stored is None else stored
+        old = stored.get(identifier.casefold(), {})
         is_live = old.get("source") == "hosted"
-        takes_over = is_live and not self.fields.keys() & {"type", "goal"}
-        if old and not (self.replace or takes_over):
-            raise already_there(index, old["id"])
+        if old and not (self.replace or self.takes_over(old)):
+            raise already_there(index_of(self.dataset), old["id"])
         if is_live or not self.fields.keys() >= {"type", "goal"}:
             kept = {key: value for key, value in old.items() if key not in _OF_THE_OLD_SNAPSHOT}
+            if "evals" in self.fields:
+                kept = tagged(kept, is_unreviewed=False)
             self.fields, self.replace = kept | self.fields, self.replace or is_live
         for key, flag in (("type", "--intent"), ("goal", "--goal")):
             if not self.fields.get(key, "").strip():
                 raise InputError(f'{flag} is needed, since "{identifier}" is a new example.')
         placeholder = {"url": "https://example.invalid/", "source": "har", "evals": _JUDGED}
         examples_from([placeholder | self.fields], "The new example", None)
+
+    def keep_answer_of(self, old: Record) -> None:
+        """Reviewing is slow, so its result outlasts a new recording that gives no other answer."""
+        if all(old.get(key) == self.fields.get(key) for key in ("url", "goal", "schema_")):
+            self._earlier = old
 
     def saved_login(self) -> Path | None:
         """The storage that a live example starts from, where it names one that exists."""
@@ -55,7 +96,7 @@ class Candidate:
         return path if path and path.exists() else None
 
     def scrubber(self) -> Scrubber | None:
-        return Scrubber(self.rules) if self.rules else None
+        return deepcopy(self.primed) or (Scrubber(self.rules) if self.rules else None)
 
     def record(
         self,
@@ -64,12 +105,20 @@ class Candidate:
         language: str | None,
         scrubber: Scrubber | None,
         answer: Any = None,
+        *,
+        is_drafted: bool = False,
     ) -> Record:
         record = {"id": self.fields["id"], **self.fields, "url": url, "source": source}
         if language:
             record["language"] = language
-        if answer is not None:
+        if (old := self._earlier) and answer in (None, expected_answer(old)):
+            record["evals"] = old["evals"]
+            record = tagged(record, is_unreviewed=UNREVIEWED in old.get("tags", ()))
+            if derived := [*old.get("derived", ()), *record.get("derived", ())]:
+                record["derived"] = list(dict.fromkeys(derived))
+        elif answer is not None:
             record["evals"] = [{"type": "json_match", "expected": answer}]
+            record = tagged(record, is_unreviewed=is_drafted)
         record["evals"] = record.get("evals") or _JUDGED
         if scrubber:
             record["evals"] = scrubber.answer(record["evals"])
@@ -88,8 +137,8 @@ class Candidate:
         if scrubber and (names := sorted({secret.name for secret in scrubber.secrets})):
             more = ", …" if len(names) > 10 else ""
             report.notes.append(f"Scrubbed: {', '.join(names[:10])}{more}.")
-        if new.record["evals"] == _JUDGED:
+        if has_no_answer(new.record):
             report.notes.append(
-                "It has no expected answer, so only a model judge can grade it. "
-                "Give one with --expected or --script."
+                "It has no expected answer, so only a model judge can grade it. Give one with "
+                "--expected, --selectors or --script, or take an agent's with `draft`."
             )

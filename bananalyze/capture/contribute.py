@@ -19,6 +19,7 @@ from bananalyze.capture.candidate import Candidate
 from bananalyze.capture.drift import expected_values, lost_value
 from bananalyze.capture.record import Format, Recording, record_visit
 from bananalyze.capture.saved_page import form_values
+from bananalyze.capture.selector_map import unmatched
 from bananalyze.capture.visit import Visit, carry_out
 from bananalyze.catalog.write import NewExample
 from bananalyze.check.content import SnapshotContent
@@ -29,7 +30,7 @@ from bananalyze.errors import InputError
 from bananalyze.files import user_folder
 from bananalyze.grading.json.compare import compare_json
 from bananalyze.replay.learning import learn_noise
-from bananalyze.types.example import NEEDS_BROWSER, Example
+from bananalyze.types.example import NEEDS_BROWSER, UNREVIEWED, Example
 
 
 @dataclass(slots=True)
@@ -44,6 +45,14 @@ class _Trial:
     problems: list[Finding] = field(default_factory=list)
     misses: list[str] = field(default_factory=list)
     last_page: SnapshotContent = field(default_factory=SnapshotContent)
+
+
+@dataclass(frozen=True, slots=True)
+class Checked:
+    report: CheckReport
+    new: NewExample | None
+    """None if it has a problem other than secrets that were kept on request."""
+    scrubber: Scrubber | None
 
 
 async def capture(
@@ -65,15 +74,34 @@ async def capture_in(
     candidate: Candidate,
     by_hand: Recording | None = None,
 ) -> CheckReport:
-    """Stores the example if it has no problem but secrets kept on request. `candidate` is complete.
-
-    Several may share one browser at a time, and one login by way of `Visit.storage`.
-    """
+    """Stores the example if it passes. `candidate` is complete."""
     recording = by_hand or await record_visit(browser, visit, format)
+    checked = await verify(browser, visit, recording, candidate, may_repeat=not by_hand)
+    report, scrubber = checked.report, checked.scrubber
+    if checked.new:
+        candidate.store(checked.new, report, scrubber)
+        if visit.selectors and recording.is_drafted:
+            idle = unmatched([(visit.selectors, recording.answer)])
+            report.notes += [f"The selector {name} found nothing." for name in idle]
+            report.notes.append(f"Its answer is drafted, and tagged {UNREVIEWED} until confirmed.")
+        report.notes.append(scrubber.url(recording.outlook) if scrubber else recording.outlook)
+    return report
+
+
+async def verify(
+    browser: Browser,
+    visit: Visit,
+    recording: Recording,
+    candidate: Candidate,
+    *,
+    may_repeat: bool = True,
+) -> Checked:
+    """Scrubs a recording, replays it and checks it. Several may share one browser at a time."""
+    format: Format = "har" if isinstance(recording.content, Archive) else "mhtml"
     with tempfile.TemporaryDirectory(prefix="bananalyze-") as name:
         snapshot = Path(name, f"snapshot.{format}")
         trial = await _try_out(recording, visit, candidate, snapshot, browser)
-        if trial.misses and not by_hand and isinstance(recording.content, Archive):
+        if trial.misses and may_repeat and isinstance(recording.content, Archive):
             # What differs between two recordings of one visit is noise.
             second = await record_visit(browser, replace(visit, explore=None), format)
             recording.content.noise = learn_noise(recording.steps, second.steps)
@@ -84,11 +112,7 @@ async def capture_in(
             recording.save(snapshot, candidate.scrubber())
         if format == "har" and await _needs_browser(trial, visit, browser):
             trial.new.record["tags"] = list(dict.fromkeys([*trial.example.tags, NEEDS_BROWSER]))
-        report = _conclude(await check_example(trial.example, browser), trial, candidate)
-    if report.is_stored:
-        scrubber = trial.scrubber
-        report.notes.append(scrubber.url(recording.outlook) if scrubber else recording.outlook)
-    return report
+        return _conclude(await check_example(trial.example, browser), trial, candidate)
 
 
 async def _try_out(
@@ -96,9 +120,10 @@ async def _try_out(
 ) -> _Trial:
     scrubber, source = candidate.scrubber(), snapshot.suffix[1:]
     saved = recording.save(snapshot, scrubber)
-    new = NewExample(
-        candidate.record(saved.url, source, saved.language, scrubber, saved.answer), snapshot
+    record = candidate.record(
+        saved.url, source, saved.language, scrubber, saved.answer, is_drafted=saved.is_drafted
     )
+    new = NewExample(record, snapshot)
     trial = _Trial(
         snapshot, new, candidate.trial(new, snapshot.parent), scrubber, list(saved.notes)
     )
@@ -107,7 +132,7 @@ async def _try_out(
         if source == "mhtml":
             await _open_again(visit, context, saved, trial)
         else:
-            await _visit_again(replace(visit, url=saved.url), context, saved, trial)
+            await _visit_again(replace(visit, url=saved.url, guard=None), context, saved, trial)
             missed = (miss for miss in replay.misses if miss.kind != "asset")
             trial.misses = list(dict.fromkeys(f"{miss.method} {miss.url}" for miss in missed))
     return trial
@@ -148,8 +173,9 @@ async def _visit_again(
         lines = first_difference(live.text, text)
         trial.notes.append(f"The live page and its replay differ: {lines}.")
     for difference in compare_json(live.answer, visited.answer).differences[:1]:
+        source = "selectors give" if live.is_drafted else "script returns"
         message = (
-            f"Offline, the script returns another answer. {difference.path}: "
+            f"Offline, the {source} another answer. {difference.path}: "
             f"{str(difference.expected)[:200]} became {str(difference.actual)[:200]}."
         )
         trial.problems.append(Finding("replay", message))
@@ -167,7 +193,7 @@ async def _needs_browser(trial: _Trial, visit: Visit, browser: Browser) -> bool:
     return bool(value_problems(example, content))
 
 
-def _conclude(report: CheckReport, trial: _Trial, candidate: Candidate) -> CheckReport:
+def _conclude(report: CheckReport, trial: _Trial, candidate: Candidate) -> Checked:
     report.problems += trial.problems
     report.notes += trial.notes
     if trial.misses:
@@ -183,13 +209,12 @@ def _conclude(report: CheckReport, trial: _Trial, candidate: Candidate) -> Check
     if trial.last_page.texts:
         _mark_derived(report, trial)
     if all(item.kind == "secret" and candidate.rules is None for item in report.problems):
-        candidate.store(trial.new, report, trial.scrubber)
-    else:
-        kept = user_folder() / "refused" / f"{report.id}{trial.snapshot.suffix}"
-        kept.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(trial.snapshot, kept)
-        report.notes.append(f"The recording is kept at {kept}, for `bananalyze add`.")
-    return report
+        return Checked(report, replace(trial.new, archive=trial.snapshot.read_bytes()), scrubber)
+    kept = user_folder() / "refused" / f"{report.id}{trial.snapshot.suffix}"
+    kept.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(trial.snapshot, kept)
+    report.notes.append(f"The recording is kept at {kept}, for `bananalyze add`.")
+    return Checked(report, None, scrubber)
 
 
 def _mark_derived(report: CheckReport, trial: _Trial) -> None:

@@ -50,6 +50,8 @@ class Recording:
     """Says how many links will still miss."""
     form_values: str = ""
     """Those that an MHTML page showed."""
+    is_drafted: bool = False
+    """Whether selectors gave the answer."""
 
     def save(self, path: Path, scrubber: Scrubber | None) -> "Recording":
         """Writes the snapshot, and returns this recording as the file has it."""
@@ -108,10 +110,11 @@ async def record_visit(
     language = language or language_of(archive, url)
     if url.rstrip("/") == visit.url.rstrip("/"):
         url = visit.url
-    notes, typed = tuple(visited.notes), tuple(recording.typed)
+    notes, typed = tuple(visited.notes), (*visit.typed, *recording.typed)
     made = Recording(
         url, archive, visited.answer, visited.text, notes, typed, language, steps, outlook
     )
+    made = replace(made, is_drafted=bool(visited.drafts))
     if page:
         return replace(made, content=page.parts, text=page.text, form_values=page.form_values)
     return made

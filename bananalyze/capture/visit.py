@@ -14,14 +14,14 @@ from typing import Any
 from playwright.async_api import BrowserContext, Frame, Locator, Page
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import TimeoutError as PlaywrightTimeout
-from pydantic import BaseModel, FiniteFloat, ValidationError
 from pydantic_core import to_jsonable_python
 
+from bananalyze.archives.archive import Typed
 from bananalyze.browser.settle import QUIET_SECONDS, Traffic, first_line, shown_text
 from bananalyze.capture.links import Link, links_of, page_key
 from bananalyze.capture.scroll import scroll_through
-from bananalyze.errors import InputError, first_problem
-from bananalyze.files import read_json
+from bananalyze.capture.selector_map import Reading, join_pages, matches, read_answer
+from bananalyze.errors import InputError
 
 Script = Callable[[Page], Awaitable[Any]]
 
@@ -31,6 +31,12 @@ _GLANCE_MILLISECONDS = 3000
 _LINK = (
     "element => element.closest('a[href]')?.href ?? element.querySelector('a[href]')?.href ?? ''"
 )
+
+
+class ErrorPage(InputError):
+    def __init__(self, url: str, status: int) -> None:
+        super().__init__(f"{url} answered with status {status}.")
+        self.status = status
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +55,14 @@ class Visit:
     """How many links to follow afterwards. With None, nothing but the steps is recorded."""
     storage: dict[str, Any] | None = None
     """The cookies and local storage to start from, in Playwright's format."""
+    typed: tuple[Typed, ...] = ()
+    """The secrets that were typed to get `storage`."""
+    selectors: Reading | None = None
+    """They draft the answer, unless the script returns one."""
+    needs_success: bool = False
+    """Whether an error status raises `ErrorPage`."""
+    guard: Callable[[Page], Awaitable[None]] | None = None
+    """Sees each page once it has settled, and raises `InputError` if it must not be recorded."""
 
 
 @dataclass(slots=True)
@@ -56,6 +70,8 @@ class Visited:
     page: Page
     traffic: Traffic
     answer: Any = None
+    drafts: list[Any] = field(default_factory=list)
+    """What the selectors found on each page, if the answer is theirs."""
     text: str = ""
     notes: list[str] = field(default_factory=list)
     addresses: dict[str, str] = field(default_factory=dict)
@@ -72,31 +88,11 @@ class Visited:
         page.on("framenavigated", note)
 
 
-class _Entry(BaseModel):
-    name: str
-    value: str
-
-
-class _Cookie(_Entry, extra="allow"):
-    domain: str
-    path: str = "/"
-    expires: FiniteFloat = -1
-
-
-class _Origin(BaseModel):
-    origin: str
-    localStorage: list[_Entry] = []
-
-
-class _Storage(BaseModel, extra="forbid"):
-    cookies: list[_Cookie] = []
-    origins: list[_Origin] = []
-
-
 def load_script(path: Path) -> Script:
     if not path.is_file():
         raise InputError(f"{path}: there is no such script file.")
-    sys.path.insert(0, str(path.resolve().parent))
+    if (folder := str(path.resolve().parent)) not in sys.path:
+        sys.path.insert(0, folder)
     try:
         record = runpy.run_path(str(path), run_name="capture_script").get("record")
     except (Exception, SystemExit) as error:
@@ -105,14 +101,6 @@ def load_script(path: Path) -> Script:
         raise InputError(f"{path}: the script must define `async def record(page)`.")
     script: Script = record
     return script
-
-
-def load_storage(path: Path) -> dict[str, Any]:
-    try:
-        return _Storage.model_validate(read_json(path)).model_dump()
-    except ValidationError as error:
-        problem = first_problem(error)
-        raise InputError(f"{path}: not a storage state as Playwright saves it. {problem}") from None
 
 
 async def carry_out(visit: Visit, context: BrowserContext) -> Visited:
@@ -124,6 +112,8 @@ async def carry_out(visit: Visit, context: BrowserContext) -> Visited:
     context.on("page", visited.watch)
     response = await page.goto(visit.url)
     if response and response.status >= 400:
+        if visit.needs_success:
+            raise ErrorPage(visit.url, response.status)
         visited.notes.append(f"The page answered with status {response.status}.")
     # Where there is a script, it may be what brings the awaited element about.
     has_appeared = await _appears(page, visit, _GLANCE_MILLISECONDS if visit.script else None)
@@ -132,16 +122,30 @@ async def carry_out(visit: Visit, context: BrowserContext) -> Visited:
         visited.answer = await run_script(visit.script, page)
         has_appeared = has_appeared or await _appears(page, visit, None)
     if not has_appeared:
+        if visit.guard:
+            await visit.guard(page)
         raise InputError(f'--wait-for: "{visit.wait_for}" did not appear in {visit.timeout:g} s.')
     visited.text = await _read(page, visit, visited)
+    await _draft(visit, visited)
     if visit.next or visit.follow:
         await _walk(visit, visited)
+    if visit.selectors and visited.drafts:
+        visited.answer = join_pages(visited.drafts)
+        if not any(has_value for _, has_value in matches(visit.selectors, visited.answer)):
+            raise InputError("--selectors: none of them finds anything on the page.")
     return visited
+
+
+async def _draft(visit: Visit, visited: Visited) -> None:
+    if visit.selectors and visited.answer is None:
+        visited.drafts.append(await read_answer(visited.page, visit.selectors))
 
 
 async def _read(page: Page, visit: Visit, visited: Visited) -> str:
     """Lets the page load all that it will, notes its links, and gives its text."""
     text = await visited.traffic.settle(page)
+    if visit.guard:
+        await visit.guard(page)
     if visit.scroll:
         if not await scroll_through(page, visited.traffic, visit.max_pages):
             visited.notes.append(f"{page.url} was still growing; --max-pages scrolls further.")
@@ -203,6 +207,7 @@ async def _walk(visit: Visit, visited: Visited) -> None:
         if (page.url, visited.text) in seen:
             break
         seen.add((page.url, visited.text))
+        await _draft(visit, visited)
     if visit.next and len(seen) == 1 and visit.max_pages > 1:
         raise InputError(f'--next: "{visit.next}" leads to no further page.')
     if visit.follow and not followed:

@@ -1,23 +1,20 @@
-"""What `capture`, `add` and `check` share: the options of a new example, and printing a report."""
+"""What the commands that build a dataset share: the options of an example, and their messages."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
+from shlex import quote
+from typing import TYPE_CHECKING
 
 import click
 
 from bananalyze.errors import InputError, printable
-from bananalyze.files import read_json
-from bananalyze.types.records import normalise_intent
 
 if TYPE_CHECKING:
-    from bananalyze.capture.candidate import Candidate
     from bananalyze.check.findings import CheckReport
 
+_MOST_LISTED = 20
 _FILE = click.Path(path_type=Path)
 _TEXTS = {
     "--intent": ("I", "detail, listing or listing_detail."),
@@ -34,7 +31,7 @@ _LISTS = {
 }
 _OPTIONS = [
     click.option("--dataset", required=True, metavar="DIR", help="Made if it does not exist."),
-    click.option("--id", required=True, metavar="ID", help="Also names the snapshot's folder."),
+    click.option("--id", metavar="ID", help="Also names the snapshot's folder."),
     *(click.option(flag, metavar=word, help=meaning) for flag, (word, meaning) in _TEXTS.items()),
     click.option("--expected", type=_FILE, metavar="FILE", help="The right answer, as JSON."),
     click.option("--schema", type=_FILE, metavar="FILE", help="The answer's fields, as JSON."),
@@ -61,17 +58,24 @@ timeout_option = click.option(
 
 
 def example_options(command: Callable[..., int]) -> Callable[..., int]:
-    """Adds the options, and passes them on with `url` as one argument, `candidate`."""
-
-    @wraps(command)
-    def with_candidate(**arguments: Any) -> int:
-        candidate = _candidate(arguments)
-        return command(candidate=candidate, **arguments)
-
-    decorated: Callable[..., int] = with_candidate
     for option in reversed(_OPTIONS):
-        decorated = option(decorated)
-    return decorated
+        command = option(command)
+    return command
+
+
+def dataset_folder(name: str) -> Path:
+    if name.startswith("hf://"):
+        raise InputError(f"{name}: change the examples in a folder, then upload it with `push`.")
+    return Path(name).expanduser()
+
+
+def how_to_review(dataset: Path) -> str:
+    return f"To confirm them: bananalyze serve --dataset {quote(str(dataset))} --edit"
+
+
+def listed(ids: list[str]) -> str:
+    more = f" and {len(ids) - _MOST_LISTED} more" if ids[_MOST_LISTED:] else ""
+    return printable(", ".join(ids[:_MOST_LISTED])) + more
 
 
 def print_outcome(report: CheckReport, dataset: Path) -> int:
@@ -88,54 +92,7 @@ def print_outcome(report: CheckReport, dataset: Path) -> int:
 def print_report(report: CheckReport, *, most: int | None = None) -> None:
     lines = [problem.message for problem in report.problems[:most]]
     if hidden := len(report.problems) - len(lines):
-        lines.append(f"… and {hidden} more; `check --json` lists them all.")
+        advice = "; `check --json` lists them all" if report.is_stored else ""
+        lines.append(f"… and {hidden} more{advice}.")
     for line in (*lines, *report.notes):
         click.echo("  " + printable(line).replace("\n", " "))
-
-
-def _candidate(arguments: dict[str, Any]) -> Candidate:
-    """Takes its own options out of `arguments`."""
-    from bananalyze.archives.scrub.rules import Rules
-    from bananalyze.capture.candidate import Candidate
-
-    lists = {
-        flag[2:]: [
-            word.strip() for word in ",".join(arguments.pop(flag[2:])).split(",") if word.strip()
-        ]
-        for flag in _LISTS
-    }
-    intent, url = arguments.pop("intent"), arguments.pop("url")
-    fields = {
-        "id": arguments.pop("id"),
-        "url": url and _web_address(url),
-        "type": intent and normalise_intent(intent),
-        **{name: arguments.pop(name) for name in ("goal", "category", "subcategory", "licence")},
-        **{name: lists[name] for name in ("tags", "derived")},
-    }
-    if schema := arguments.pop("schema"):
-        fields["schema_"] = read_json(schema)
-        if not isinstance(fields["schema_"], dict):
-            raise InputError(f"{schema}: expected a JSON object that describes the fields.")
-    if expected := arguments.pop("expected"):
-        if (answer := read_json(expected)) is None:
-            raise InputError(f"{expected}: the expected answer is null.")
-        fields["evals"] = [{"type": "json_match", "expected": answer}]
-    if (dataset := arguments.pop("dataset")).startswith("hf://"):
-        raise InputError(f"{dataset}: add examples to a folder, then upload it with `push`.")
-    rules = Rules(secret=tuple(lists["secret"]), keep=tuple(lists["keep"]))
-    return Candidate(
-        Path(dataset).expanduser(),
-        {key: value for key, value in fields.items() if value},
-        replace=arguments.pop("replace"),
-        rules=None if arguments.pop("no_scrub") else rules,
-    )
-
-
-def _web_address(url: str) -> str:
-    try:
-        parts = urlsplit(url.strip())
-        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
-            return url.strip()
-    except ValueError:
-        pass
-    raise InputError(f'"{url}" is not a web address such as https://example.com/page.')

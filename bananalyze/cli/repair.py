@@ -49,7 +49,8 @@ def command(
 
     from bananalyze.capture.repair.plan import plan_repair
     from bananalyze.capture.repair.repair import RepairOptions
-    from bananalyze.capture.visit import load_script, load_storage
+    from bananalyze.capture.saved_login import load_storage
+    from bananalyze.capture.visit import load_script
     from bananalyze.storage.folder import RunFolder
 
     folder = RunFolder.open(run)

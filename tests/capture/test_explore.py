@@ -7,7 +7,8 @@ from bananalyze.archives.scrub.scrubber import Scrubber
 from bananalyze.browser.replay import Replay
 from bananalyze.capture.links import may_act
 from bananalyze.capture.record import record_visit
-from bananalyze.capture.visit import Visit, load_storage
+from bananalyze.capture.saved_login import load_storage
+from bananalyze.capture.visit import Visit
 from bananalyze.errors import InputError
 from tests.capture.library import TOKEN
 

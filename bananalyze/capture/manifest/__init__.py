@@ -1,0 +1,1 @@
+"""`capture --manifest`: many examples from one file, with one login."""
