@@ -13,7 +13,8 @@ from bananalyze.archives.archive import Archive
 from bananalyze.archives.cache import ArchiveCache
 from bananalyze.browser.settle import first_line
 from bananalyze.catalog.snapshots import archive_path
-from bananalyze.check.examples import _Files, check_example
+from bananalyze.check.examples import check_example
+from bananalyze.check.snapshot_files import SnapshotFiles
 from bananalyze.errors import HarnessError, InputError
 from bananalyze.server.review.browser_thread import BrowserThread
 from bananalyze.server.review.elsewhere import Recording
@@ -38,7 +39,7 @@ class Snapshots:
     def __init__(self) -> None:
         self._picturing, self._checking = BrowserThread(at_once=2), BrowserThread(at_once=1)
         self._stamps: dict[Path, tuple[int, int]] = {}
-        self._archives, self._files = ArchiveCache(), _Files()
+        self._archives, self._files = ArchiveCache(), SnapshotFiles()
         self._pages: dict[object, PageSearch] = {}
         self._recordings: dict[object, Recording] = {}
         self._findings: dict[object, dict[str, Any]] = {}
@@ -116,7 +117,7 @@ class Snapshots:
         status = (path := archive_path(example)).stat()
         stamp = status.st_mtime_ns, status.st_size
         if self._stamps.setdefault(path, stamp) != stamp:
-            self._stamps[path], self._archives, self._files = stamp, ArchiveCache(), _Files()
+            self._stamps[path], self._archives, self._files = stamp, ArchiveCache(), SnapshotFiles()
         return path, stamp
 
     def _keep(self, kept: dict[object, T], key: object, value: T, most: int) -> T:
