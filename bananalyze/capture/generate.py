@@ -2,10 +2,10 @@
 
 import asyncio
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import ExitStack
 from datetime import UTC, datetime
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +16,14 @@ from bananalyze.archives.scrub.scrubber import Scrubber
 from bananalyze.browser.contexts import launch_offline
 from bananalyze.capture.record import record_visit
 from bananalyze.capture.visit import Script, Visit
+from bananalyze.capture.whole_site import record_whole_site, solve_offline
+from bananalyze.catalog.select import Selection
 from bananalyze.catalog.write import NewExample, add_examples, index_of, stored_records
 from bananalyze.errors import HarnessError, InputError
-from bananalyze.grading.json.compare import compare_json
+from bananalyze.grading.json_match import best_option
 from bananalyze.sites.extraction.catalog import HOSTS, build_site, explore
+from bananalyze.sites.extraction.hard.examples import HARD, hard_examples
+from bananalyze.sites.extraction.hard.whole_site import WholeSite
 from bananalyze.sites.extraction.web import serving
 from bananalyze.types.example import Example
 from bananalyze.types.records import Record
@@ -34,26 +38,30 @@ def generate(
     seed: int,
     *,
     sites: Sequence[str] = (),
+    tags: Sequence[str] = (),
     limit: int | None = None,
     replace: bool = False,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> list[Example]:
-    """Adds the examples of `sites`, or of all. `replace` drops those that they gave before."""
-    built = [build_site(name, seed) for name in dict.fromkeys(sites or HOSTS)]
-    examples = _spread([site.examples() for site in built], limit)
+    """Adds the examples that `sites` and `tags` choose. `replace` drops their forerunners."""
+    built = [WholeSite(build_site(name, seed)) for name in dict.fromkeys(sites or HOSTS)]
+    by_site = [[*whole.site.examples(), *hard_examples(whole)] for whole in built]
+    tagged = Selection.of(tags=tags).choose([*chain(*by_site)], "The generated examples")
+    ids = {example.id for example in tagged}
+    examples = _spread([[item for item in own if item.id in ids] for own in by_site], limit)
 
     def is_outdated(record: Record) -> bool:
-        return _site_of(record) in sites if sites else _site_of(record) is not None
+        is_chosen = _site_of(record) in sites if sites else _site_of(record) is not None
+        return is_chosen and (not tags or record["id"] in ids)
 
     _require_room(folder, examples, is_outdated, replace)
     with ExitStack() as stack:
         hosts = {
             site.host: f"http://127.0.0.1:{stack.enter_context(serving(site.respond))}"
-            for site in built
+            for site in (whole.site for whole in built)
         }
         drafts = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="bananalyze-")))
-        asyncio.run(_record_all(examples, hosts, seed, drafts, on_progress))
-        new = (NewExample(example.to_record(), drafts / example.id) for example in examples)
+        new = asyncio.run(_record_all(built, examples, hosts, drafts, on_progress))
         add_examples(folder, new, drop=is_outdated)
     return examples
 
@@ -90,16 +98,40 @@ def _require_room(
 
 
 async def _record_all(
+    built: list[WholeSite],
     examples: list[Example],
     hosts: dict[str, str],
-    seed: int,
     drafts: Path,
     on_progress: Callable[[int, int], None],
-) -> None:
+) -> list[NewExample]:
+    new: list[NewExample] = []
     async with async_playwright() as playwright, await launch_offline(playwright) as browser:
-        for done, example in enumerate(examples, start=1):
+        for whole in built:
+            own = [example for example in examples if example.domain == whole.site.host]
+            async for example in _record_site(browser, whole, own, hosts, drafts):
+                new.append(example)
+                on_progress(len(new), len(examples))
+    return sorted(new, key=lambda example: str(example.record["id"]))
+
+
+async def _record_site(
+    browser: Browser, whole: WholeSite, examples: list[Example], hosts: dict[str, str], drafts: Path
+) -> AsyncIterator[NewExample]:
+    name, seed = whole.site.name, whole.site.seed
+    for example in examples:
+        if HARD not in example.tags:
             await _record(browser, example, hosts, seed, drafts / example.id)
-            on_progress(done, len(examples))
+            yield NewExample(example.to_record(), drafts / example.id)
+    if hard := [example for example in examples if HARD in example.tags]:
+        path = drafts / f"{name}.har.zip"
+        archive = record_whole_site(whole, hard, _conditions(seed), path)
+        for example in hard:
+            _require_right(example, await solve_offline(browser, example, archive, path), seed)
+            yield NewExample(example.to_record(), path, shared=name)
+
+
+def _conditions(seed: int) -> Conditions:
+    return Conditions(seed % 2**31, _PAGES_CLOCK, time_zone="UTC", locale="en-US")
 
 
 def _visit(example: Example, script: Script | None = None) -> Visit:
@@ -121,13 +153,13 @@ async def _record(
     async def script(page: Page) -> Any:
         return await explore(page, example)
 
-    visit = _visit(example, script)
-    conditions = Conditions(seed % 2**31, _PAGES_CLOCK, time_zone="UTC", locale="en-US")
+    visit, conditions = _visit(example, script), _conditions(seed)
     recording = await record_visit(browser, visit, "har", hosts=hosts, conditions=conditions)
-    answer = recording.save(path, Scrubber()).answer
-    comparison = compare_json(
-        example.evals[0].expected, answer, schema=example.schema_, language=example.language
-    )
+    _require_right(example, recording.save(path, Scrubber()).answer, seed)
+
+
+def _require_right(example: Example, answer: Any, seed: int) -> None:
+    comparison = best_option(example.evals[0], answer, example)[1]
     if not comparison.passed:
         raise HarnessError(
             f"{example.id}, seed {seed}: the site's pages and its data disagree at "

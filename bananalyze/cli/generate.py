@@ -7,6 +7,7 @@ import click
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--seed", type=int, required=True, help="Decides the sites' data and markup.")
 @click.option("--site", "sites", multiple=True, metavar="NAME", help="Only this site; repeatable.")
+@click.option("--tags", multiple=True, metavar="TEXT", help="Only examples with all of these tags.")
 @click.option(
     "--limit",
     type=click.IntRange(min=1),
@@ -15,7 +16,12 @@ import click
 )
 @click.option("--replace", is_flag=True, help="Replace the examples generated in DIR before.")
 def command(
-    folder: Path, seed: int, sites: tuple[str, ...], limit: int | None, replace: bool
+    folder: Path,
+    seed: int,
+    sites: tuple[str, ...],
+    tags: tuple[str, ...],
+    limit: int | None,
+    replace: bool,
 ) -> int:
     """Make a fresh synthetic dataset in DIR.
 
@@ -36,6 +42,7 @@ def command(
             folder,
             seed,
             sites=[site.strip().lower() for site in sites],
+            tags=tags,
             limit=limit,
             replace=replace,
             on_progress=lambda done, total: progress.update(bar, completed=done, total=total),

@@ -43,13 +43,14 @@ _COUNT_REQUESTS = """(() => {
 
 class Baseline(AgentRunner):
     async def run(self, page: Page, example: Example) -> AgentResult:
-        if example.intent not in ("detail", "listing", "listing_detail"):
+        is_record = example.intent == "detail" or "configure-then-extract" in example.tags
+        if not is_record and example.intent not in ("listing", "listing_detail"):
             raise NotRunnable("The baseline only extracts data.")
         await page.add_init_script(_COUNT_REQUESTS)
         await page.goto(example.url)
         body = await _settled(page)
         fields = {"url": "url"} if example.intent == "listing" else fields_of(example.schema_)
-        if example.intent == "detail":
+        if is_record:
             return guess_record(body, fields)
         rows: list[Row] = []
         for _ in range(MAX_PAGES):

@@ -47,6 +47,10 @@ def has_solver(example: Example) -> bool:
 async def solve(page: "Page", example: Example) -> Any:
     """The answer to an example, read from a page that is already at the example's URL."""
     solver = _solver(example)
+    if "hard" in example.tags:
+        from bananalyze.sites.extraction.hard.solver import Solver
+
+        return await Solver(page, example, _NAMES[example.domain], solver).solve()
     if example.intent == "detail":
         found = await solver.detail(page, example)
         return {field: found[field] for field in example.schema_}

@@ -23,7 +23,6 @@ from bananalyze.types.records import Intent
 Row = dict[str, Any]
 
 _FOLDER = Path(__file__).parent
-_ASSET_TYPES = {"style.css": "text/css", "app.js": "text/javascript"}
 _NEEDS_HAR = {"pagination", "client-rendered", "cookie-wall", "stale-json-ld", "virtual-list"}
 
 
@@ -35,6 +34,15 @@ class Task:
     fields: Sequence[str]
     rows: Sequence[Row]
     tags: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Listing:
+    """One of a site's sections. Every item is in exactly one."""
+
+    name: str
+    path: str
+    rows: Sequence[Row]
 
 
 @dataclass(frozen=True)
@@ -81,18 +89,27 @@ class Site(ABC):
     @abstractmethod
     def tasks(self) -> Iterator[Task]: ...
 
+    @abstractmethod
+    def listings(self) -> list[Listing]: ...
+
+    def script_requests(self) -> Iterator[SiteRequest]:
+        """What the site's scripts request or link to, which a crawl of its markup cannot find."""
+        return iter(())
+
     def respond(self, request: SiteRequest) -> Response:
         match request.parts:
-            case ["assets", name] if name in _ASSET_TYPES:
-                text = self._templates.get_template(name).render()
-                rename = self.markup.rename_in_css
-                if name == "app.js":
-                    rename = self.markup.rename_in_html
-                return Response(rename(text).encode(), f"{_ASSET_TYPES[name]}; charset=utf-8")
+            case ["assets", "style.css" | "app.js" as name]:
+                return self.asset(name)
         return self.route(request) or NOT_FOUND
 
+    def asset(self, name: str, **values: object) -> Response:
+        text = self.templates.get_template(name).render(values)
+        if name.endswith(".css"):
+            return Response(self.markup.rename_in_css(text).encode(), "text/css; charset=utf-8")
+        return Response(self.markup.rename_in_html(text).encode(), "text/javascript; charset=utf-8")
+
     def render(self, macro: str, *arguments: object) -> Response:
-        html = getattr(self._templates.get_template("pages.html").module, macro)(*arguments)
+        html = getattr(self.templates.get_template("pages.html").module, macro)(*arguments)
         body = self.markup.rename_in_html(str(html)).encode(self.charset, "xmlcharrefreplace")
         return Response(body, f"text/html; charset={self.charset}")
 
@@ -102,6 +119,26 @@ class Site(ABC):
             number = 1 + sum(example.intent == task.intent for example in examples)
             examples.append(self._example(task, number))
         return examples
+
+    def answer(self, rows: Sequence[Row], fields: Sequence[str]) -> list[Row]:
+        return [{field: self._value(field, row[field]) for field in fields} for row in rows]
+
+    def schema(self, fields: Sequence[str]) -> dict[str, Any]:
+        described = {field: self.words["fields"][field].split(" | ") for field in fields}
+        return {
+            field: {"type": kind, "description": description}
+            for field, (kind, description) in described.items()
+        }
+
+    def provenance(self) -> dict[str, Any]:
+        """The fields that all of the site's examples share."""
+        return {
+            "category": self.category,
+            "subcategory": self.subcategory,
+            "licence": "MIT",
+            "language": self.language,
+            "metadata": {"generated": {"site": self.name, "seed": self.seed}},
+        }
 
     def word(self, kind: str) -> Any:
         return self.random.choice(self.words[kind])
@@ -135,33 +172,23 @@ class Site(ABC):
         return per_page * self.random.randint(2, 3) + self.random.randint(2, per_page - 1)
 
     def _example(self, task: Task, number: int) -> Example:
-        rows = [
-            {field: self._value(field, row[field]) for field in task.fields} for row in task.rows
-        ]
+        rows = self.answer(task.rows, task.fields)
         tags = {*self.tags, *task.tags}
         if any(value is None for row in rows for value in row.values()):
             tags.add("absent-fields")
         if tags & {"pagination", "virtual-list"} or tags >= {"tabs", "client-rendered"}:
             tags.add(NEEDS_BROWSER)
         source: Literal["har", "mhtml"] = "har" if tags & _NEEDS_HAR else "mhtml"
-        described = {field: self.words["fields"][field].split(" | ") for field in task.fields}
         return Example(
             id=f"{self.name}-{task.intent.replace('_', '-')}-{number:02}",
             url=f"https://{self.host}{task.path}",
             type=task.intent,
             source=source,
             goal=task.goal,
-            schema_={
-                field: {"type": kind, "description": description}
-                for field, (kind, description) in described.items()
-            },
+            schema_=self.schema(task.fields),
             evals=[Eval(expected=rows[0] if task.intent == "detail" else rows)],
-            category=self.category,
-            subcategory=self.subcategory,
             tags=sorted(tags),
-            licence="MIT",
-            language=self.language,
-            metadata={"generated": {"site": self.name, "seed": self.seed}},
+            **self.provenance(),
         )
 
     def _value(self, field: str, value: object) -> object:
@@ -170,7 +197,7 @@ class Site(ABC):
         return f"https://{self.host}{value}" if field == "url" else value
 
     @cached_property
-    def _templates(self) -> Environment:
+    def templates(self) -> Environment:
         environment = Environment(
             loader=FileSystemLoader([_FOLDER / self.name, _FOLDER]),
             autoescape=True,

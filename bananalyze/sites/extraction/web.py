@@ -14,6 +14,7 @@ from urllib.parse import parse_qsl, urlsplit
 class SiteRequest:
     target: str
     body: bytes = b""
+    content_type: str = ""
 
     @property
     def parts(self) -> list[str]:

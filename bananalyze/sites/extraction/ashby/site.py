@@ -1,8 +1,18 @@
 from base64 import b64encode
 from collections.abc import Iterator
 from datetime import timedelta
+from urllib.parse import urlencode
 
-from bananalyze.sites.extraction.site import Row, Scope, Site, Task, in_turn, pages_of, slug
+from bananalyze.sites.extraction.site import (
+    Listing,
+    Row,
+    Scope,
+    Site,
+    Task,
+    in_turn,
+    pages_of,
+    slug,
+)
 from bananalyze.sites.extraction.web import Response, SiteRequest
 
 PAGE_SIZE = 10
@@ -57,6 +67,23 @@ class Ashby(Site):
             case ["Tenders", "Documents.aspx"], {"id": notice} if notice in self.notices:
                 return self.render("documents", self.notices[notice])
         return None
+
+    def listings(self) -> list[Listing]:
+        return [
+            Listing(item["name"], item["url"], item["notices"])
+            for item in self.departments.values()
+        ]
+
+    def script_requests(self) -> Iterator[SiteRequest]:
+        for item in self.departments.values():
+            for page in range(len(item["pages"])):
+                form = {
+                    "__EVENTTARGET": "ctl00$gvNotices",
+                    "__EVENTARGUMENT": f"Page${page + 1}",
+                    "__VIEWSTATE": item["view_state"],
+                }
+                body = urlencode(form).encode()
+                yield SiteRequest(item["url"], body, "application/x-www-form-urlencoded")
 
     def tasks(self) -> Iterator[Task]:
         for number, department in enumerate(self.departments.values()):

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 from datetime import timedelta
 from itertools import product
 
-from bananalyze.sites.extraction.site import Row, Scope, Site, Task, in_turn, slug
+from bananalyze.sites.extraction.site import Listing, Row, Scope, Site, Task, in_turn, slug
 from bananalyze.sites.extraction.web import Response, SiteRequest, json_response
 
 BATCH = 9
@@ -46,6 +46,7 @@ class Courier(Site):
             "url": f"/{published:%Y/%m}/{slug(headline)}",
             "number": self.number(5),
             "section": section,
+            "town": town,
             "headline": headline,
             "first_headline": f"{town} to discuss {topic}",
             "summary": f"Residents and officials weigh the cost of the {topic}.",
@@ -74,6 +75,19 @@ class Courier(Site):
             "advert": self.words["adverts"][start // BATCH],
             "next": f"/api/feed/{name}?from={end}" if end < len(stories) else None,
         }
+
+    def listings(self) -> list[Listing]:
+        return [
+            Listing(item["name"], f"/section/{key}", item["stories"])
+            for key, item in self.sections.items()
+        ]
+
+    def script_requests(self) -> Iterator[SiteRequest]:
+        for key, item in self.sections.items():
+            for start in range(BATCH, len(item["stories"]), BATCH):
+                yield SiteRequest(f"/api/feed/{key}?from={start}")
+        for advert in self.words["adverts"]:
+            yield SiteRequest(f"/2025/05/{slug(advert)}")
 
     def tasks(self) -> Iterator[Task]:
         for number, (name, section) in enumerate(self.sections.items()):

@@ -15,6 +15,7 @@ async def detail(page: Page, example: Example) -> Row:
         "headline": story.heading.text,
         "authors": [link.text for link in story.links("/profile/")],
         "published": iso_date(story.value("Published"), _DATE),
+        "updated": iso_date(story.value("Updated"), _DATE),
         "body": "\n\n".join(item.text for item in prose.all("p") if not item.match("Read more:")),
     }
 

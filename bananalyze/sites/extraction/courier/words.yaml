@@ -3,6 +3,7 @@ fields:
   headline: string | The headline as a reader sees it.
   authors: array | The name of each author in the byline, without job titles.
   published: date | The day of first publication, not of any update, as YYYY-MM-DD.
+  updated: date | The day of the latest update, as YYYY-MM-DD.
   body: string | All paragraphs of the story in order, without the summary under the headline, captions, adverts or links to other stories.
   rank: integer | The story's place in the list, from 1.
 sections:

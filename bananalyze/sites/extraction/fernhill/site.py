@@ -1,6 +1,15 @@
 from collections.abc import Iterator
 
-from bananalyze.sites.extraction.site import Row, Scope, Site, Task, in_turn, pages_of, slug
+from bananalyze.sites.extraction.site import (
+    Listing,
+    Row,
+    Scope,
+    Site,
+    Task,
+    in_turn,
+    pages_of,
+    slug,
+)
 from bananalyze.sites.extraction.web import Response, SiteRequest
 
 PAGE_SIZE = 10
@@ -67,6 +76,12 @@ class Fernhill(Site):
             case ["products", _] if request.target in self.products:
                 return self.render("product", self.products[request.target])
         return None
+
+    def listings(self) -> list[Listing]:
+        return [
+            Listing(item["name"], item["url"], item["products"])
+            for item in self.departments.values()
+        ]
 
     def tasks(self) -> Iterator[Task]:
         for number, department in enumerate(self.departments.values()):

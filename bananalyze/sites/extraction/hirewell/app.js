@@ -1,11 +1,8 @@
+{% import "pages.html" as pages %}
 const root = document.querySelector("body > div");
-const teams = {{ site.words.teams|list|tojson }};
 const [, view, key] = location.pathname.split("/");
-const queries = {
-  Search: "query Search($team: String!, $page: Int!) { search(team: $team, page: $page) { totalCount pageCount nodes { ...JobCard } } }",
-  Job: "query Job($id: ID!) { job(id: $id) { ...JobCard id posted requirements extras } }",
-};
-const fragment = "fragment JobCard on Job { url featured title company location arrangement employment_type salary_min salary_max }";
+const queries = {{ site.words.queries|tojson }};
+const fragment = {{ site.words.fragment|tojson }};
 
 async function ask(operationName, variables) {
   const body = JSON.stringify({ operationName, variables, query: `${queries[operationName]} ${fragment}` });
@@ -22,8 +19,7 @@ const byline = (job) => `<div class="byline"><span>${safe(job.company)}</span><s
 const chips = (job) => `<div class="chips">{% for chip in shuffled("chips", ["job.employment_type", "pay(job)"]) %}<span>${ {{ chip }} }</span>{% endfor %}</div>`;
 
 function show(content) {
-  root.innerHTML = `<div class="bar"><a class="brand" href="/">hirewell</a><a href="/companies">Companies</a><a href="/salaries">Salaries</a><a class="cta" href="/post">Post a job</a></div>
-    <div class="pills">${teams.map((team) => `<a href="/jobs/${team.toLowerCase()}">${team}</a>`).join("")}</div>
+  root.innerHTML = `{{ pages.bar() }}
     <div class="layout"><div>${content}</div><div><div class="panel"><b>Know your worth</b><p>Members report a median of $96,400 a year.</p><a class="cta" href="/salaries">Compare pay</a></div>
     <div class="panel"><b>Get new jobs by email</b><p>One digest each Monday.</p></div></div></div>`;
 }

@@ -1,6 +1,16 @@
+import json
 from collections.abc import Iterator
 
-from bananalyze.sites.extraction.site import Row, Scope, Site, Task, in_turn, pages_of, slug
+from bananalyze.sites.extraction.site import (
+    Listing,
+    Row,
+    Scope,
+    Site,
+    Task,
+    in_turn,
+    pages_of,
+    slug,
+)
 from bananalyze.sites.extraction.web import Response, SiteRequest, json_response
 
 PAGE_SIZE = 8
@@ -60,6 +70,23 @@ class Hirewell(Site):
             for job in (featured, *pages[page - 1])
         ]
         return {"totalCount": len(jobs), "pageCount": len(pages), "nodes": nodes}
+
+    def listings(self) -> list[Listing]:
+        names = {slug(name): name for name in self.words["teams"]}
+        return [Listing(names[key], f"/jobs/{key}", jobs) for key, jobs in self.teams.items()]
+
+    def script_requests(self) -> Iterator[SiteRequest]:
+        for team, jobs in self.teams.items():
+            for page in range(len(pages_of(jobs, PAGE_SIZE))):
+                yield self._query("Search", team=team, page=page + 1)
+        for identifier in self.jobs:
+            yield self._query("Job", id=identifier)
+            yield SiteRequest(f"/apply/{identifier}")
+
+    def _query(self, name: str, **variables: object) -> SiteRequest:
+        query = f"{self.words['queries'][name]} {self.words['fragment']}"
+        body = json.dumps({"operationName": name, "variables": variables, "query": query})
+        return SiteRequest("/graphql", body.encode(), "application/json")
 
     def tasks(self) -> Iterator[Task]:
         for number, (team, jobs) in enumerate(self.teams.items()):

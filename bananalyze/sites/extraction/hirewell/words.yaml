@@ -27,3 +27,7 @@ qualifications: [3+ years in a similar role, Clear written communication, Experi
   Comfort with SQL and spreadsheets, A record of finishing projects without close supervision,
   Willingness to travel up to 10% of the time, Experience at a company of under 200 people,
   Working proficiency in Spanish, Familiarity with regulated industries, A portfolio or work samples]
+queries:
+  Search: "query Search($team: String!, $page: Int!) { search(team: $team, page: $page) { totalCount pageCount nodes { ...JobCard } } }"
+  Job: "query Job($id: ID!) { job(id: $id) { ...JobCard id posted requirements extras } }"
+fragment: "fragment JobCard on Job { url featured title company location arrangement employment_type salary_min salary_max }"

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from bananalyze.sites.extraction.site import Row, Scope, Site, Task, in_turn, slug
+from bananalyze.sites.extraction.site import Listing, Row, Scope, Site, Task, in_turn, slug
 from bananalyze.sites.extraction.web import Response, SiteRequest
 
 BATCH = 8
@@ -51,6 +51,16 @@ class Kuechenkontor(Site):
             case ["p", _] if request.target in self.products:
                 return self.render("product", self.products[request.target])
         return None
+
+    def listings(self) -> list[Listing]:
+        return [
+            Listing(item["name"], item["url"], item["products"]) for item in self.ranges.values()
+        ]
+
+    def script_requests(self) -> Iterator[SiteRequest]:
+        for item in self.ranges.values():
+            for offset in range(BATCH, len(item["products"]), BATCH):
+                yield SiteRequest(f"/widgets{item['url']}?offset={offset}")
 
     def tasks(self) -> Iterator[Task]:
         for number, item in enumerate(self.ranges.values()):

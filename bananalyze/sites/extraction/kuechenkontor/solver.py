@@ -24,7 +24,8 @@ async def rows(page: Page, example: Example) -> list[Row]:
 
 
 async def _decline_cookies(page: Page) -> None:
-    await page.get_by_role("button", name="Nur notwendige").click()
+    if await (button := page.get_by_role("button", name="Nur notwendige")).count():
+        await button.click()
 
 
 def _products(body: Node) -> list[Row]:

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from bananalyze.sites.extraction.site import Row, Scope, Site, Task, slug
+from bananalyze.sites.extraction.site import Listing, Row, Scope, Site, Task, slug
 from bananalyze.sites.extraction.web import Response, SiteRequest
 
 FIELDS = ("name", "address", "phone", "fax")
@@ -55,6 +55,12 @@ class Larkvalley(Site):
             case ["locations", _] if request.target in self.clinics:
                 return self.render("location", self.clinics[request.target])
         return None
+
+    def listings(self) -> list[Listing]:
+        return [
+            Listing(item["name"], f"/services/{key}/locations/", item["clinics"])
+            for key, item in self.services.items()
+        ]
 
     def tasks(self) -> Iterator[Task]:
         for number, (name, service) in enumerate(self.services.items()):

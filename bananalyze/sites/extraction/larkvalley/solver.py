@@ -7,7 +7,8 @@ from bananalyze.types.example import Example
 
 async def detail(page: Page, example: Example) -> Row:
     body = await look(page)
-    return {"name": body.first("h1").text, **_contact(body.first("main"))}
+    doctors = [link.text.removesuffix(", MD") for link in body.links("/doctors/.")]
+    return {"name": body.first("h1").text, "doctors": doctors, **_contact(body.first("main"))}
 
 
 async def rows(page: Page, example: Example) -> list[Row]:

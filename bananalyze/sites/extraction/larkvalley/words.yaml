@@ -4,6 +4,7 @@ fields:
   address: string | Street, any suite, town, state and ZIP code on one line, as shown.
   phone: phone_number | The location's own phone number, not the appointment line of the whole network.
   fax: phone_number | The location's fax number. Null if it has none.
+  doctors: array | Name of each provider at the location, without "MD".
 services: [Primary Care, Pediatrics, Urgent Care, Cardiology, Orthopedics, Imaging, Women's Health, Physical Therapy]
 suffixes: [Clinic, Center, Associates]
 languages: [English, "English, Spanish", "English, Spanish, Vietnamese", "English, Somali"]

@@ -2,7 +2,7 @@ from base64 import urlsafe_b64encode
 from collections.abc import Iterator
 from datetime import timedelta
 
-from bananalyze.sites.extraction.site import Row, Scope, Site, Task, in_turn, pages_of
+from bananalyze.sites.extraction.site import Listing, Row, Scope, Site, Task, in_turn, pages_of
 from bananalyze.sites.extraction.web import Response, SiteRequest
 
 PAGE_SIZE = 9
@@ -52,6 +52,9 @@ class Layali(Site):
             return self.render("agenda", *self.pages[request.target])
         event = self.events.get(request.target)
         return self.render("event", event) if event else None
+
+    def listings(self) -> list[Listing]:
+        return [Listing(item["name"], item["url"], item["events"]) for item in self.kinds.values()]
 
     def tasks(self) -> Iterator[Task]:
         columns = ("title", "date", "venue", "price")

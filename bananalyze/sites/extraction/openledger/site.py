@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from itertools import product
 
-from bananalyze.sites.extraction.site import Row, Scope, Site, Task, slug
+from bananalyze.sites.extraction.site import Listing, Row, Scope, Site, Task, slug
 from bananalyze.sites.extraction.web import Response, SiteRequest, json_response
 
 COLUMNS = ("name", "company_number", "status", "net_assets")
@@ -56,6 +56,16 @@ class Openledger(Site):
             case ["api", "company", key, "officers"] if key in self.companies:
                 return json_response(self.companies[key]["officers"])
         return None
+
+    def listings(self) -> list[Listing]:
+        names = {slug(name): name for name in self.words["sectors"]}
+        return [Listing(names[key], f"/sector/{key}", items) for key, items in self.sectors.items()]
+
+    def script_requests(self) -> Iterator[SiteRequest]:
+        yield from (SiteRequest(f"/api/sector/{key}") for key in self.sectors)
+        for number in self.companies:
+            yield SiteRequest(f"/api/company/{number}")
+            yield SiteRequest(f"/api/company/{number}/officers")
 
     def tasks(self) -> Iterator[Task]:
         for number, (key, companies) in enumerate(self.sectors.items()):

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from datetime import timedelta
 
-from bananalyze.sites.extraction.site import Row, Scope, Site, Task
+from bananalyze.sites.extraction.site import Listing, Row, Scope, Site, Task
 from bananalyze.sites.extraction.web import Response, SiteRequest, json_response
 
 PAGE_SIZE = 10
@@ -71,6 +71,15 @@ class Packwright(Site):
             "items": [{field: item[field] for field in shown} for item in packages[start:end]],
             "next_cursor": cursors[end] if end < len(packages) else None,
         }
+
+    def listings(self) -> list[Listing]:
+        return [Listing(name, f"/topics/{name}", items) for name, items in self.topics.items()]
+
+    def script_requests(self) -> Iterator[SiteRequest]:
+        for name, packages in self.topics.items():
+            yield SiteRequest(f"/api/v2/topics/{name}")
+            for first in packages[PAGE_SIZE::PAGE_SIZE]:
+                yield SiteRequest(f"/api/v2/topics/{name}?cursor={first['cursor']}")
 
     def tasks(self) -> Iterator[Task]:
         for number, (topic, packages) in enumerate(self.topics.items()):

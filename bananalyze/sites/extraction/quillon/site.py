@@ -1,7 +1,16 @@
 from collections.abc import Iterator
 from itertools import product
 
-from bananalyze.sites.extraction.site import Row, Scope, Site, Task, in_turn, pages_of, slug
+from bananalyze.sites.extraction.site import (
+    Listing,
+    Row,
+    Scope,
+    Site,
+    Task,
+    in_turn,
+    pages_of,
+    slug,
+)
 from bananalyze.sites.extraction.web import Response, SiteRequest
 
 PAGE_SIZE = 10
@@ -57,6 +66,12 @@ class Quillon(Site):
             case ["banner.html" | "menu.html" as name]:
                 return self.render(name.removesuffix(".html"))
         return None
+
+    def listings(self) -> list[Listing]:
+        return [
+            Listing(item["name"], f"/browse/{key}", item["books"])
+            for key, item in self.subjects.items()
+        ]
 
     def tasks(self) -> Iterator[Task]:
         for number, (key, subject) in enumerate(self.subjects.items()):

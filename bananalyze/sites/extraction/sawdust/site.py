@@ -2,7 +2,7 @@ from collections.abc import Iterator
 from datetime import timedelta
 from itertools import product
 
-from bananalyze.sites.extraction.site import Row, Scope, Site, Task, in_turn
+from bananalyze.sites.extraction.site import Listing, Row, Scope, Site, Task, in_turn
 from bananalyze.sites.extraction.web import Response, SiteRequest
 
 TOPICS_PER_PAGE = 12
@@ -71,7 +71,13 @@ class Sawdust(Site):
                 return self.render("board", self.boards[key], start, TOPICS_PER_PAGE)
             case ["viewtopic.php"], {"t": key} if key in self.topics:
                 return self.render("topic", self.topics[key], start, POSTS_PER_PAGE)
+            case ["viewtopic.php"], {"p": post} if topic := self.topics.get(post[:5]):
+                last = topic["replies"] // POSTS_PER_PAGE * POSTS_PER_PAGE
+                return self.render("topic", topic, last, POSTS_PER_PAGE)
         return None
+
+    def listings(self) -> list[Listing]:
+        return [Listing(item["name"], item["url"], item["topics"]) for item in self.boards.values()]
 
     def tasks(self) -> Iterator[Task]:
         paged = ("pagination", "numbered-links")

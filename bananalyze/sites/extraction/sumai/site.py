@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from bananalyze.sites.extraction.site import Row, Scope, Site, Task, in_turn, pages_of
+from bananalyze.sites.extraction.site import Listing, Row, Scope, Site, Task, in_turn, pages_of
 from bananalyze.sites.extraction.web import Response, SiteRequest
 
 BUILDINGS_PER_PAGE = 4
@@ -42,7 +42,7 @@ class Sumai(Site):
         }
         for floor in sorted(self.random.sample(range(1, 9), draw(1, 3))):
             layout, size = self.word("layouts")
-            yield {
+            room: Row = {
                 **building,
                 "url": f"/room/{self.number(8)}/",
                 "room": f"{floor}0{draw(1, 8)}",
@@ -52,6 +52,7 @@ class Sumai(Site):
                 "area_m2": round(size + self.random.uniform(0, 6), 2),
                 "equipment": self.some("equipment", 5),
             }
+            yield room | {"deposit_yen": room["rent_yen"] * (1 + floor % 3)}
 
     def route(self, request: SiteRequest) -> Response | None:
         match request.parts:
@@ -61,6 +62,9 @@ class Sumai(Site):
             case ["room", _] if request.target in self.rooms:
                 return self.render("room", self.rooms[request.target])
         return None
+
+    def listings(self) -> list[Listing]:
+        return [Listing(item["name"], item["url"], item["rooms"]) for item in self.areas.values()]
 
     def tasks(self) -> Iterator[Task]:
         for number, area in enumerate(self.areas.values()):

@@ -13,6 +13,8 @@ async def detail(page: Page, example: Example) -> Row:
         "building": building,
         "address": shown["所在地"],
         "year_built": number(shown["築年月"]),
+        "deposit_yen": _yen(shown["敷金"]),
+        "equipment": shown["設備"].split("、"),
         **_room({**shown, "部屋": room}),
     }
 
@@ -35,8 +37,12 @@ def _rooms(body: Node) -> list[Row]:
 def _room(shown: dict[str, str]) -> Row:
     return {
         "room": shown["部屋"].removesuffix("号室"),
-        "rent_yen": round(float(shown["賃料"].removesuffix("万円")) * 10_000),
+        "rent_yen": _yen(shown["賃料"]),
         "management_fee_yen": number(shown["管理費"]),
         "layout": shown["間取り"],
         "area_m2": number(shown["専有面積"]),
     }
+
+
+def _yen(text: str) -> int:
+    return round(float(text.removesuffix("万円")) * 10_000)

@@ -8,6 +8,8 @@ fields:
   layout: string | Floor plan (間取り) as written, such as "1LDK".
   area_m2: number | Floor area (専有面積) in square metres.
   year_built: integer | The year in which the building was completed.
+  deposit_yen: integer | The deposit (敷金) in yen.
+  equipment: array | Each item of the equipment (設備), in Japanese as written.
 areas:
   aobadai: 青葉台
   sakuragaoka: 桜ヶ丘

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from bananalyze.sites.extraction.site import Row, Scope, Site, Task, slug
+from bananalyze.sites.extraction.site import Listing, Row, Scope, Site, Task, slug
 from bananalyze.sites.extraction.web import Response, SiteRequest
 
 LONG_FAMILIES = 3
@@ -50,6 +50,12 @@ class Torqline(Site):
             case ["part", _] if request.target in self.parts:
                 return self.render("part", self.parts[request.target])
         return None
+
+    def listings(self) -> list[Listing]:
+        return [
+            Listing(item["name"], f"/catalog/{key}", item["parts"])
+            for key, item in self.families.items()
+        ]
 
     def tasks(self) -> Iterator[Task]:
         for number, (name, family) in enumerate(self.families.items()):
