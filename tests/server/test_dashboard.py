@@ -4,10 +4,17 @@ import subprocess
 from contextlib import contextmanager
 
 import httpx
+import pytest
 from playwright.async_api import expect
 
 from bananalyze.storage.folder import locked
-from bananalyze.types.messages import Delegation, DelegationResult, ToolCall, ToolResult
+from bananalyze.types.messages import (
+    AssistantMessage,
+    Delegation,
+    DelegationResult,
+    ToolCall,
+    ToolResult,
+)
 from bananalyze.types.result import GraderResult
 from tests.report.runs import add_episode, example, make_run, picture, result
 from tests.support import COMMAND, bananalyze
@@ -66,6 +73,56 @@ async def test_it_follows_a_run_and_steps_through_an_episode(page, tmp_path):
         await expect(page.locator("#episode-body")).to_contain_text("No kettle is shown.")
         await expect(page.locator("#table tbody a")).to_have_text(["second", "first"])
     await expect(page.locator("#pulse")).to_have_text("The server has stopped")
+
+
+async def test_updates_keep_the_watchers_place(page, tmp_path):
+    first = [result(f"m{n:02}", "failed", category="shop") for n in range(12)]
+    run = make_run(tmp_path, [*first, result("p")], [example("z", 1)], planned=200)
+    add_episode(run, "z", [AssistantMessage(content="A line\n" * 200)])
+    total = len(first) + 1
+
+    async def update(*names):
+        """Each result adds a bar to two charts, and a row above those that are there."""
+        nonlocal total
+        for name in names:
+            run.append(result(name, "failed", category=name, tags=[name]))
+        total += len(names)
+        await expect(page.locator(".outcomes strong")).to_have_text(f"{total} of 200")
+
+    async def top_of(place):
+        return pytest.approx((await place.bounding_box())["y"], abs=2)
+
+    with locked(run.path), viewing(run) as address:
+        await page.goto(address)
+        bar, failed = page.locator("#by-category button:has-text('shop')"), "[data-status=failed]"
+        await bar.focus()
+        await update("a0")
+        await expect(bar).to_be_focused()
+
+        await page.click(failed)
+        before = await top_of(page.locator(failed))
+        await update(*(f"b{n}" for n in range(8)))
+        assert await top_of(page.locator(failed)) == before
+        await expect(page.locator(failed)).to_be_focused()
+
+        row = page.locator("#table a:text('m05')")
+        await row.focus()
+        before = await top_of(row)
+        await update(*(f"c{n:02}" for n in range(45)))
+        assert await top_of(row) == before
+        await expect(row).to_be_focused()
+
+        await page.click("[data-status=running]")
+        await page.click("#table a")
+        text = page.locator(".step pre")
+        await text.focus()
+        await text.evaluate("text => text.scrollTop = 300")
+        add_episode(run, "z", [AssistantMessage(content="Later")])
+        await expect(page.locator(".timeline li")).to_have_count(2)
+        run.append(result("z", "failed"))
+        await expect(page.locator("#episode-marks")).to_contain_text("failed")
+        await expect(text).to_have_js_property("scrollTop", 300)
+        await expect(text).to_be_focused()
 
 
 def test_it_serves_this_runs_pictures_to_this_machine_and_nothing_else(tmp_path):

@@ -78,7 +78,8 @@ def _take(pieces: Iterator[Piece], room: int) -> tuple[list[Piece], bool]:
 
 def _joined(pieces: list[Piece]) -> list[Piece]:
     joined: list[Piece] = []
-    for is_plain, run in groupby(pieces, key=lambda piece: isinstance(piece, str)):
+    for is_plain, group in groupby(pieces, key=lambda piece: isinstance(piece, str)):
+        run = list(group)
         joined += ["".join(map(str, run))] if is_plain else run
     return joined
 

@@ -12,7 +12,10 @@ from bananalyze.report.summary import Summary
 from bananalyze.report.text import tables, wording
 from bananalyze.types.run import RunManifest
 
-_SCRIPTS = ("dom.js", "answers.js", "source.js", "steps.js", "episode.js", "table.js", "main.js")
+_SCRIPTS = (
+    *("dom.js", "redraw.js", "answers.js", "source.js", "steps.js", "episode.js", "table.js"),
+    *("address.js", "place.js", "main.js"),
+)
 _TEMPLATES = Environment(
     loader=PackageLoader("bananalyze.report.html", "web"),
     autoescape=True,

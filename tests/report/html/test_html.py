@@ -1,4 +1,3 @@
-import pytest
 from playwright.async_api import expect
 
 from bananalyze.report.html.file import write_html
@@ -6,25 +5,6 @@ from bananalyze.types.messages import AssistantMessage
 from tests.report.runs import MARKUP, add_episode, answered, example, make_run, picture, result
 
 ROWS = "#table tbody tr"
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture
-async def show(page, tmp_path):
-    """Opens a report far from its run folder, and holds it to asking for nothing else."""
-    problems = []
-    page.on("pageerror", lambda error: problems.append(error))
-    page.on("console", lambda line: line.type == "error" and problems.append(line.text))
-    page.on("request", lambda r: r.url.startswith("http") and problems.append(r.url))
-
-    async def open_report(run, **options):
-        path = tmp_path / "elsewhere" / "report.html"
-        write_html(run, path, **options)
-        await page.goto(path.as_uri())
-        return path
-
-    yield open_report
-    assert problems == []
 
 
 async def test_the_overview(page, show, mixed_run):

@@ -1,12 +1,10 @@
 // The graders' differences, and both answers with those marked. It takes the data of `answers_of`
 // in answers.py, and needs only dom.js, base.css and answers.css.
 
-const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/;
-
 /** `ended` is false for an episode that has had no chance to answer yet. */
 function answersView(answers, ended = true) {
   const { graders, expected, alsoAccepted, actual } = answers;
-  const leeway = alsoAccepted && el("pre", { class: "leeway" }, isolated(alsoAccepted));
+  const leeway = alsoAccepted && textBlock(alsoAccepted, "leeway");
   const given = actual ? answerPane(actual, "failed") : remark("The agent gave no answer.");
   return el(
     "div",
@@ -66,13 +64,6 @@ function highlighted([before, different, after], tone) {
   const show = isText ? (text) => text : isolated;
   const parts = [show(before), different && el("mark", { class: tone }, show(different)), show(after)];
   return isText ? [el("bdi", {}, parts.flat())] : parts.flat();
-}
-
-/** Lets each quoted text in JSON run in its own direction, while the JSON runs left to right. */
-function isolated(json) {
-  if (!RIGHT_TO_LEFT.test(json)) return [json];
-  const parts = json.split(/("(?:[^"\\\n]|\\.)*")/);
-  return parts.map((text, at) => (at % 2 && RIGHT_TO_LEFT.test(text) ? el("bdi", {}, text) : text));
 }
 
 function reveal({ target }, number) {

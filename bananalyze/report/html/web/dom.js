@@ -1,6 +1,7 @@
 // The scripts of this folder are joined into one module, in the order that pages.py lists.
 
 const byId = (id) => document.getElementById(id);
+const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/;
 const count = (number) => number.toLocaleString("en");
 
 /** Strings among the children become text nodes, so data can never turn into markup. */
@@ -17,8 +18,16 @@ function el(tag, attributes, ...children) {
 const pill = (text, tone = text) => el("span", { class: `pill ${tone}` }, text);
 const section = (title, ...children) => el("section", {}, el("h3", {}, title), ...children);
 const remark = (text) => el("p", { class: "empty" }, text);
-const prose = (text) => el("p", { class: "prose" }, text);
+const prose = (text) => el("p", { class: "prose" }, isolated(text));
+const textBlock = (text, tone) => el("pre", { class: tone, tabindex: 0 }, isolated(text));
 const seconds = (ms) => (ms == null ? "" : `${(ms / 1000).toFixed(1)} s`);
+
+/** Lets each quoted text run in its own direction, while the JSON around it stays. */
+function isolated(whole) {
+  if (!RIGHT_TO_LEFT.test(whole)) return [whole];
+  const parts = whole.split(/("(?:[^"\\\n]|\\.)*")/);
+  return parts.map((text, at) => (at % 2 && RIGHT_TO_LEFT.test(text) ? el("bdi", {}, text) : text));
+}
 
 /** Only a perfect score reads as 1. */
 function scoreText(score) {

@@ -9,7 +9,7 @@ function fileSource() {
   const pictures = new Map(block("pictures"));
   rows.forEach((row, number) => (row.number = number));
   return {
-    follow: (update) => update(rows),
+    follow: (update) => update({ rows, changed: true }),
     details: async (row) => block(`episode-${row.number}`),
     picture: (place) => (pictures.has(place) ? block(`picture-${pictures.get(place)}`) : null),
   };
@@ -27,13 +27,6 @@ function serverSource() {
     return body;
   }
 
-  function showOverview(html) {
-    const unfolded = [...document.querySelectorAll("#overview details[open]")].map((d) => d.id);
-    // The server rendered this from the same escaping template as the saved report.
-    byId("overview").innerHTML = html;
-    for (const id of unfolded) byId(id)?.setAttribute("open", "");
-  }
-
   async function follow(update) {
     const pulse = byId("pulse");
     try {
@@ -41,8 +34,7 @@ function serverSource() {
       const changed = state.version !== version;
       rows = state.generation === generation ? rows.concat(state.rows) : state.rows;
       ({ generation, version } = state);
-      if (changed) showOverview(state.overview);
-      if (changed || state.running) update(rows.concat(state.open), changed);
+      update({ rows: rows.concat(state.open), overview: state.overview, changed });
       pulse.textContent = state.running ? "Live" : "The run has ended";
       pulse.className = state.running ? "live" : "";
     } catch (error) {

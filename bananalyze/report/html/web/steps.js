@@ -12,12 +12,14 @@ function stepsView(details, current, go) {
     pagerButton("Previous step", "←", current === 0, () => go(current - 1)),
     pagerButton("Next step", "→", current === steps.length - 1, () => go(current + 1)),
   );
+  // Each step's text is a node of its own, so that it opens at its top.
+  const text = el("div", { "data-key": current }, stepText(steps[current]));
   const cut = leftOut(details.stepCount, steps.length, "steps");
   return el(
     "div",
-    { class: "walk" },
+    { class: "walk", "data-key": "steps" },
     el("ol", { class: "timeline" }, timeline),
-    el("div", { class: "step" }, pager, stepText(steps[current]), stepPicture(steps, current), cut),
+    el("div", { class: "step" }, pager, text, stepPicture(steps, current), cut),
   );
 }
 
@@ -43,15 +45,15 @@ function timelineEntry(step, index, isCurrent, go) {
 }
 
 function stepText(step) {
-  const tone = { class: step.failed && "failed" };
+  const tone = step.failed && "failed";
   if (step.kind !== "tool" && step.kind !== "delegation") {
-    return el("section", {}, el("pre", tone, step.text));
+    return el("section", {}, textBlock(step.text, tone));
   }
-  const result = step.result == null ? remark("It has not returned.") : el("pre", tone, step.result);
+  const result = step.result == null ? remark("It has not returned.") : textBlock(step.result, tone);
   return el(
     "div",
     { class: "pair" },
-    section(step.kind === "tool" ? "Action" : "Instruction", el("pre", {}, step.text)),
+    section(step.kind === "tool" ? "Action" : "Instruction", textBlock(step.text)),
     section(step.failed ? "Result: not done" : "Result", result),
   );
 }

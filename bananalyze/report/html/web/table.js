@@ -5,17 +5,21 @@ const STATUSES = ["running", "error", "failed", "timeout", "unfinished", "skippe
 const FACETS = { intent: "Intent", category: "Category", tags: "Tag", fields: "Wrong field", flags: "Note" };
 const table = { rows: [], matching: [], filter: {}, sort: "status", reversed: false, page: 0, repeats: false };
 
-const keyOf = (row) => `#episode=${encodeURIComponent(row.id.toWellFormed())}/${row.attempt}`;
+const keyOf = (row) => `${row.id.toWellFormed()}/${row.attempt}`;
+const rowWith = (key) => table.rows.find((row) => keyOf(row) === key);
+const isFiltered = () => Object.values(table.filter).some(Boolean);
+const sortButtons = () => [...document.querySelectorAll("[data-sort]")];
 const nameOf = (row) => (table.repeats ? `${row.id} #${row.attempt}` : row.id);
 const valuesOf = (row, facet) => [row[facet]].flat();
 const order = (a, b) => (a < b ? -1 : a > b ? 1 : 0);
 
-function setRows(rows) {
+/** The page follows the row with the key `watched`, if new rows push it to another page. */
+function setRows(rows, watched) {
   table.rows = rows;
   table.repeats = rows.some((row) => row.attempt > 1);
   markFlaky(rows);
   drawFacets();
-  refilter();
+  refilter(watched);
 }
 
 function markFlaky(rows) {
@@ -27,15 +31,19 @@ function markFlaky(rows) {
   }
 }
 
-function setFilter(filter) {
-  table.filter = filter;
-  table.page = 0;
+function setFilter(filter, page = 0) {
+  Object.assign(table, { filter, page });
   byId("search").value = filter.search ?? "";
-  for (const select of byId("facets").children) select.value = filter[select.name] ?? "";
+  drawFacets();
   refilter();
 }
 
-function refilter() {
+function changeFilter(filter) {
+  setFilter(filter);
+  saveAddress();
+}
+
+function refilter(watched) {
   const { status, search = "", ...facets } = table.filter;
   const words = search.toLowerCase().split(/\s+/).filter(Boolean);
   const chosen = Object.entries(facets).filter(([, value]) => value);
@@ -51,26 +59,26 @@ function refilter() {
   table.matching = candidates
     .filter((row) => !status || row.status === status)
     .sort((a, b) => direction * order(rank(a), rank(b)) || order(a.id, b.id) || a.attempt - b.attempt);
-  byId("clear").hidden = !Object.values(table.filter).some(Boolean);
+  byId("clear").hidden = !isFiltered();
   drawStatuses(candidates);
-  drawPage();
+  drawPage(watched);
 }
 
 function drawStatuses(candidates) {
-  const present = STATUSES.filter((status) => table.rows.some((row) => row.status === status));
+  const present = STATUSES.filter(
+    (status) => status === table.filter.status || table.rows.some((row) => row.status === status),
+  );
   const buttons = ["", ...present].map((status) => {
     const number = candidates.filter((row) => !status || row.status === status).length;
     const attributes = {
       "data-status": status,
+      "data-key": status,
       "aria-pressed": String((table.filter.status ?? "") === status),
-      onclick: () => {
-        setFilter({ ...table.filter, status });
-        document.querySelector("#statuses [aria-pressed=true]").focus();
-      },
+      onclick: () => changeFilter({ ...table.filter, status }),
     };
     return el("button", attributes, status || "all", el("small", {}, count(number)));
   });
-  byId("statuses").replaceChildren(...buttons);
+  redraw(byId("statuses"), buttons);
 }
 
 function drawFacets() {
@@ -78,46 +86,61 @@ function drawFacets() {
     let select = byId(`facet-${facet}`);
     if (!select) {
       select = el("select", { id: `facet-${facet}`, name: facet, "aria-label": label });
-      select.onchange = () => setFilter({ ...table.filter, [facet]: select.value });
+      select.onchange = () => changeFilter({ ...table.filter, [facet]: select.value });
       byId("facets").append(select);
     }
-    const values = [...new Set(table.rows.flatMap((row) => row[facet]))].sort();
+    const chosen = table.filter[facet] || [];
+    const values = [...new Set(table.rows.flatMap((row) => row[facet]).concat(chosen))].sort();
+    const option = (value, text) => el("option", { value, "data-key": value }, text);
     select.hidden = !values.length;
-    // Rebuilding a list that has not grown would close it under the pointer.
-    if (select.length === values.length + 1) continue;
-    select.replaceChildren(new Option(label, ""));
-    for (const value of values) select.append(new Option(value, value));
-    select.value = table.filter[facet] ?? "";
+    redraw(select, [option("", label), ...values.map((value) => option(value, value))]);
+    // Setting it again would move the highlight in a list that is open.
+    if (select.value !== (table.filter[facet] ?? "")) select.value = table.filter[facet] ?? "";
   }
 }
 
-function drawPage() {
+function drawPage(watched) {
   const total = table.matching.length;
+  const at = watched ? table.matching.findIndex((row) => keyOf(row) === watched) : -1;
+  if (at >= 0) table.page = Math.floor(at / PAGE_ROWS);
   table.page = Math.max(0, Math.min(table.page, Math.ceil(total / PAGE_ROWS) - 1));
   const first = table.page * PAGE_ROWS;
   const rows = table.matching.slice(first, first + PAGE_ROWS);
-  byId("table").tBodies[0].replaceChildren(...rows.map(tableRow));
+  redraw(byId("table").tBodies[0], rows.map(tableRow));
   byId("shown").textContent = total
     ? `${count(first + 1)} to ${count(first + rows.length)} of ${count(total)}`
     : "No episode matches.";
   byId("previous-page").disabled = first === 0;
   byId("next-page").disabled = first + PAGE_ROWS >= total;
-  for (const button of document.querySelectorAll("[data-sort]")) {
+  for (const button of sortButtons()) {
     const direction = table.reversed ? "descending" : "ascending";
     button.parentNode.ariaSort = button.dataset.sort === table.sort ? direction : null;
   }
 }
 
+function focusRow(row) {
+  drawPage(keyOf(row));
+  const rows = [...byId("table").tBodies[0].rows];
+  rows.find((line) => line.dataset.key === keyOf(row))?.querySelector("a").focus();
+}
+
 function tableRow(row) {
+  function onclick(event) {
+    // With these keys the link opens in another tab or window.
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    if (row.status === "running") openEpisode(row, "steps", Infinity);
+    else openEpisode(row, "result");
+  }
   return el(
     "tr",
-    { onclick: () => (location.hash = keyOf(row)) },
-    el("td", { title: row.id }, el("a", { href: keyOf(row) }, nameOf(row))),
+    { "data-key": keyOf(row), onclick },
+    el("td", {}, el("a", { href: addressOf(keyOf(row)) }, nameOf(row))),
     el("td", {}, pill(row.status)),
     el("td", { class: "number" }, scoreText(row.score)),
     el("td", {}, row.intent),
     el("td", { title: row.category }, row.category),
-    el("td", { class: "soft", title: row.reason }, row.flags.map(flagPill), row.reason),
+    el("td", { class: "soft", title: row.reason }, el("p", {}, row.flags.map(flagPill), isolated(row.reason))),
     el("td", { class: "number soft" }, seconds(row.ms)),
   );
 }
