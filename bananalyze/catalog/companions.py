@@ -3,8 +3,10 @@
 import json
 import mmap
 import re
+from contextlib import suppress
 from pathlib import Path
 
+from bananalyze.archives.har.bodies import BODY_FILE
 from bananalyze.archives.html import read_html
 from bananalyze.files import path_inside
 
@@ -24,19 +26,31 @@ def companions_of(archive: Path, url: str) -> dict[str, Path]:
     return {path.relative_to(folder).as_posix(): path for path in sorted(set(files))}
 
 
+def body_files(archive: Path) -> list[Path]:
+    """The files named by their checksum that a HAR needs, whether or not they are there."""
+    names = _attached_names(archive) if archive.suffix.lower() == ".har" else []
+    return [archive.parent / name for name in names if BODY_FILE.fullmatch(name)]
+
+
 def _attachments(har: Path) -> list[Path]:
+    paths = []
+    for name in _attached_names(har):
+        with suppress(ValueError):  # Replay refuses such a name too, so nothing is lost.
+            paths.append(path_inside(har.parent, name))
+    return [path for path in paths if path.is_file()]
+
+
+def _attached_names(har: Path) -> list[str]:
     """Playwright can keep bodies in files of their own, each named by `_file` or `_sha1`."""
     if not har.stat().st_size:
         return []
     with har.open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data:
         written = set(_ATTACHED.findall(data))
-    paths = []
+    names = []
     for name in written:
-        try:
-            paths.append(path_inside(har.parent, json.loads(name)))
-        except ValueError:
-            continue  # Replay refuses such a name too, so nothing that it reads is lost.
-    return [path for path in paths if path.is_file()]
+        with suppress(ValueError):
+            names.append(json.loads(name))
+    return names
 
 
 def _assets(page: Path, url: str) -> list[Path]:

@@ -36,7 +36,9 @@ def dataset_of(examples: list[Example], selection: Selection) -> Dataset:
     if twice := [key for key, count in Counter(item.id for item in examples).items() if count > 1]:
         raise InputError(f'{name}: duplicate id "{twice[0]}".')
     chosen = selection.choose(examples, name)
-    return Dataset(name, None, folder, chosen, str(folder) if folder else None, version=Version(examples))
+    return Dataset(
+        name, None, folder, chosen, str(folder) if folder else None, version=Version(examples)
+    )
 
 
 def name_of(dataset: DatasetSpec) -> str:

@@ -5,6 +5,7 @@ from pathlib import Path
 from bananalyze.errors import HarnessError, InputError
 from bananalyze.files import any_case, path_inside
 from bananalyze.types.example import Example
+from bananalyze.types.records import Record
 
 _SUFFIXES = {
     "mhtml": (".mhtml", ".mht"),
@@ -13,6 +14,7 @@ _SUFFIXES = {
     "warc": (".warc", ".warc.gz"),
     "wacz": (".wacz",),
 }
+SUFFIXES = tuple(suffix for suffixes in _SUFFIXES.values() for suffix in suffixes)
 
 
 def archive_path(example: Example) -> Path:
@@ -20,23 +22,36 @@ def archive_path(example: Example) -> Path:
     folder = example.folder
     if folder is None:
         raise HarnessError(f'The example "{example.id}" has no dataset folder to hold a snapshot.')
-    named = example.resource_path
-    places = [f"snapshots/{example.id}", example.id]
+    try:
+        if path := _find(folder, example.id, example.source, example.resource_path):
+            return path
+    except (InputError, OSError) as error:
+        raise HarnessError(f'The snapshot of "{example.id}" cannot be used: {error}') from None
+    wanted = example.resource_path or f"snapshots/{example.id}/index.{example.source}"
+    raise HarnessError(f'The snapshot of "{example.id}" is missing: {folder} has no {wanted}.')
+
+
+def stored_archive(folder: Path, record: Record) -> Path | None:
+    """The archive of an example as it is written, which may be too faulty to load."""
+    source, named = str(record.get("source")).strip().lower(), record.get("resource_path")
+    try:
+        return _find(folder, str(record.get("id")), source, str(named) if named else None)
+    except (InputError, OSError):
+        return None
+
+
+def _find(folder: Path, identifier: str, source: str, named: str | None) -> Path | None:
+    places = [f"snapshots/{identifier}", identifier]
     if named and "://" in named:
         # Bananalyzer unpacks a remote HAR into a folder that is named after it.
         places.append(named.rpartition("/")[2].partition(".")[0])
-    try:
-        if named and "://" not in named and (path := path_inside(folder, named)).is_file():
-            return path
-        # Trying each name in a folder that is not there makes a large listing far slower.
-        places = [place for place in places if (folder / place).is_dir()]
-        others = [suffix for suffixes in _SUFFIXES.values() for suffix in suffixes]
-        for suffix in (*_SUFFIXES.get(example.source, ()), *others):
-            for place in places:
-                name = any_case(path_inside(folder, place), f"index{suffix}").name
-                if (path := path_inside(folder, f"{place}/{name}")).is_file():
-                    return path
-    except (InputError, OSError) as error:
-        raise HarnessError(f'The snapshot of "{example.id}" cannot be used: {error}') from None
-    wanted = named or f"snapshots/{example.id}/index.{example.source}"
-    raise HarnessError(f'The snapshot of "{example.id}" is missing: {folder} has no {wanted}.')
+    elif named and (path := path_inside(folder, named)).is_file():
+        return path
+    # Trying each name in a folder that is not there makes a large listing far slower.
+    places = [place for place in places if (folder / place).is_dir()]
+    for suffix in (*_SUFFIXES.get(source, ()), *SUFFIXES):
+        for place in places:
+            name = any_case(path_inside(folder, place), f"index{suffix}").name
+            if (path := path_inside(folder, f"{place}/{name}")).is_file():
+                return path
+    return None

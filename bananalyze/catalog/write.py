@@ -4,20 +4,23 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from bananalyze.catalog.local import read_table
 from bananalyze.catalog.parse import parse_example
-from bananalyze.catalog.shared import move_in, shared_paths, stage_named
-from bananalyze.errors import InputError
+from bananalyze.catalog.shared import SHARED, move_in, share_folder, share_repeats
+from bananalyze.catalog.snapshots import stored_archive
+from bananalyze.catalog.usage import Usage, records_beside, remove, snapshots_of
+from bananalyze.errors import InputError, suggest
 from bananalyze.files import path_inside, read_json, sha256_of, write_json
 from bananalyze.types.records import Record, check_id
 from bananalyze.types.versions import EXAMPLE_FORMAT
 
-_COPY = ".new-"
+COPY = ".new-"
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +31,8 @@ class NewExample:
     """The files that the archive needs beside it, by their path from its folder."""
     shared: str | None = None
     """New examples with the same name here store one archive, that of the first of them."""
+    borrowed: bool = False
+    """Whether `resource_path` names another example's archive, which must still be there."""
 
 
 def add_examples(
@@ -36,78 +41,50 @@ def add_examples(
     *,
     replace: bool = False,
     drop: Callable[[Record], bool] | None = None,
+    share: Literal["never", "repeats", "always"] = "repeats",
 ) -> list[Record]:
-    """Stores `new`, removes the examples that `drop` picks, and returns what was stored."""
+    """Stores `new`, removes the examples that `drop` picks, and returns what was stored.
+
+    A site's only HAR stays in one file, unless `share` is "always" because more will follow.
+    """
     index = index_of(dataset)
     index.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".adding-", dir=index.parent) as name:
         staging = Path(name)
         added: dict[str, Record] = {}
         named: dict[str, Record] = {}
+        borrowers = []
         for example in new:
-            if example.shared and example.archive is not None:
-                if example.shared not in named:
-                    source = str(example.record.get("source"))
-                    named[example.shared] = stage_named(
-                        example.archive, example.shared, source, staging
-                    )
-                example = NewExample(example.record | named[example.shared])
-            record = stage(example, staging, names_from=index.parent)
-            if added.setdefault(_key(record), record) is not record:
+            record = _stage_once(example, staging, index.parent, named)
+            if added.setdefault(key_of(record), record) is not record:
                 raise InputError(f'{index}: two new examples have the id "{record["id"]}".')
-        with _locked(index.parent):
-            _commit(index, staging, added, replace, drop)
+            if example.borrowed:
+                borrowers.append(record)
+        with locked(index.parent):
+            for record in borrowers:
+                _require_unchanged(index.parent, record)
+            records, staying, leaving = _merged(index, added, replace, drop)
+            if share != "never":
+                whole = [added[key] for key in _staged_folders(staging)]
+                share_repeats(index.parent, staying, whole, staging, expect_more=share == "always")
+            _commit(index, staging, added, records, leaving, replace)
     return list(added.values())
 
 
 def edit_examples(dataset: Path, edits: Mapping[str, Callable[[Record], Record]]) -> None:
     """Rewrites stored examples by id: all of them or, if one is faulty or gone, none."""
     index = index_of(dataset)
-    with _locked(index.parent):
+    with locked(index.parent):
         records = stored_records(index)
-        places = {str(record.get("id")): place for place, record in enumerate(records)}
         tables = [read_table(index.parent / name) for name in ("schemas.json", "goals.json")]
         for identifier, edit in edits.items():
-            if (place := places.get(identifier)) is None:
-                raise InputError(f'{index}: there is no example "{identifier}".')
+            place = place_of(index, records, identifier)
             records[place] = edit(records[place])
             try:
                 parse_example(records[place], *tables)
             except InputError as error:
                 raise InputError(f'{index}, "{identifier}": {error}') from None
         write_json(index, records)
-
-
-def replace_snapshot(
-    index: Path, ids: Collection[str], old: Path, checksum: str, new: Path, target: Path
-) -> None:
-    """Gives the examples that share `old` the HAR `new`, at `target`, which may be `old` itself."""
-    folder = index.parent
-
-    def pointing(records: list[Record], path: Path) -> list[Record]:
-        fields = {"archive_sha256": digest, "source": "har"}
-        if path != old:
-            fields["resource_path"] = path.relative_to(folder).as_posix()
-        return [record | fields if str(record.get("id")) in ids else record for record in records]
-
-    digest, copy = sha256_of(new), target.with_name(f"{_COPY}{os.urandom(4).hex()}.har")
-    with _locked(folder):
-        if sha256_of(old) != checksum:
-            raise InputError(f"{old}: another command has changed this snapshot meanwhile.")
-        records = stored_records(index)
-        spare = copy.with_suffix(".tmp")
-        # As in `_commit`, the index points at a copy while the snapshot is being replaced.
-        try:
-            shutil.copyfile(new, copy)
-            shutil.copyfile(new, spare)
-            write_json(index, pointing(records, copy))
-        except (OSError, InputError):
-            copy.unlink(missing_ok=True)
-            spare.unlink(missing_ok=True)
-            raise
-        spare.replace(target)
-        write_json(index, pointing(records, target))
-        copy.unlink()
 
 
 def index_of(dataset: Path) -> Path:
@@ -122,6 +99,13 @@ def stored_records(dataset: Path) -> list[Record]:
     if not isinstance(records, list) or not all(isinstance(item, dict) for item in records):
         raise InputError(f"{index}: expected a JSON array of examples.")
     return records
+
+
+def place_of(index: Path, records: list[Record], identifier: str) -> int:
+    ids = [str(record.get("id")) for record in records]
+    if identifier not in ids:
+        raise InputError(f'{index}: there is no example "{identifier}". {suggest(identifier, ids)}')
+    return ids.index(identifier)
 
 
 def stage(example: NewExample, folder: Path, *, names_from: Path) -> Record:
@@ -155,46 +139,92 @@ def already_there(index: Path, identifier: str) -> InputError:
     )
 
 
+def _stage_once(
+    example: NewExample, staging: Path, names_from: Path, named: dict[str, Record]
+) -> Record:
+    """`named` has the fields that point at each shared archive which is staged already."""
+    if not (name := example.shared) or example.archive is None:
+        return stage(example, staging, names_from=names_from)
+    if name in named:
+        return stage(NewExample(example.record | named[name]), staging, names_from=names_from)
+    check_id(name)
+    record = stage(example, staging, names_from=names_from)
+    archive = _staged_archive(staging, record)
+    if isinstance(example.archive, Path) and example.archive.name.lower().endswith(".har.zip"):
+        archive = archive.rename(archive.with_name("index.har.zip"))
+    named[name] = share_folder(archive, name, staging)
+    return record | named[name]
+
+
+def _staged_archive(staging: Path, record: Record) -> Path:
+    return staging / f"snapshots/{record['id']}/index.{record['source']}"
+
+
+def _staged_folders(staging: Path) -> dict[str, Path]:
+    folders = set(staging.glob("snapshots/*")) - {staging / SHARED}
+    return {path.name.casefold(): path for path in sorted(folders)}
+
+
+def _require_unchanged(folder: Path, record: Record) -> None:
+    archive = stored_archive(folder, record)
+    if not archive or sha256_of(archive) != record["archive_sha256"]:
+        path = folder / record["resource_path"]
+        raise InputError(f"{path}: another command has changed this snapshot meanwhile.")
+
+
+def _merged(
+    index: Path, added: dict[str, Record], replace: bool, drop: Callable[[Record], bool] | None
+) -> tuple[list[Record], list[Record], list[Record]]:
+    """The new index, and the old examples that stay and that leave."""
+    waiting, records, staying, leaving = dict(added), [], [], []
+    for record in stored_records(index):
+        key, is_dropped = key_of(record), bool(drop and drop(record))
+        if key in added and not (replace or is_dropped):
+            raise already_there(index, record["id"])
+        if key in waiting:
+            records.append(waiting.pop(key))
+        if key in added or is_dropped:
+            leaving.append(record)
+        else:
+            records.append(record)
+            staying.append(record)
+    return [*records, *waiting.values()], staying, leaving
+
+
 def _commit(
     index: Path,
     staging: Path,
     added: dict[str, Record],
+    records: list[Record],
+    leaving: list[Record],
     replace: bool,
-    drop: Callable[[Record], bool] | None,
 ) -> None:
-    staged = {path.name.casefold(): path for path in staging.glob("snapshots/[!+]*")}
-    stored = stored_records(index)
-    waiting, records, outdated = dict(added), [], []
-    for record in stored:
-        key, is_dropped = _key(record), bool(drop and drop(record))
-        if key in added and not (replace or is_dropped):
-            raise already_there(index, record["id"])
-        is_moved = key in added and bool(shared_paths([added[key]]))
-        if key in staged or is_moved or (is_dropped and key not in added):
-            outdated.append(str(record.get("id")))
-        if key in waiting:
-            records.append(waiting.pop(key))
-        elif key not in added and not is_dropped:
-            records.append(record)
-    records += waiting.values()
-    _require_unshared(index, records, outdated)
-
-    homes = {key: _snapshot_folder(index, folder.name) for key, folder in staged.items()}
-    for home in homes.values():
-        _require_free(home, is_ours=replace or home.name in outdated)
-    leaving = [_snapshot_folder(index, identifier) for identifier in outdated]
+    folder, staged = index.parent, _staged_folders(staging)
+    snapshots = path_inside(folder, "snapshots")
+    homes = {key: snapshots / path.name for key, path in staged.items()}
+    is_in_the_way = any(map(os.path.lexists, homes.values()))
+    beside = records_beside(index) if leaving or is_in_the_way else []
+    if is_in_the_way:
+        others = Usage(folder, [item for item in (*records, *beside) if key_of(item) not in homes])
+        for key in [key for key, home in homes.items() if others.uses(home)]:
+            archive = _staged_archive(staging, added[key])
+            added[key] |= share_folder(archive, homes.pop(key).name, staging)
+    for key, home in homes.items():
+        _require_free(home, is_ours=replace or key in map(key_of, leaving))
+    # A file that someone put elsewhere may be the very one that is being added.
+    outdated = [item for item in snapshots_of(folder, leaving) if snapshots in item[0].parents]
 
     # A snapshot and its answer cannot be replaced in one step. So the index first points at
     # copies of the new snapshots, and after a kill at any step each answer matches its snapshot.
-    copies = {key: home / f"{_COPY}{os.urandom(4).hex()}" for key, home in homes.items()}
+    copies = {key: home / f"{COPY}{os.urandom(4).hex()}" for key, home in homes.items()}
     interim = dict(added)
     try:
-        move_in(staging, index.parent)
+        move_in(staging, folder)
         for key, copy in copies.items():
             shutil.copytree(staged[key], copy)
             path = f"snapshots/{homes[key].name}/{copy.name}/index.{added[key]['source']}"
             interim[key] = added[key] | {"resource_path": path}
-        write_json(index, [interim.get(_key(record), record) for record in records])
+        write_json(index, [interim.get(key_of(record), record) for record in records])
     except (OSError, InputError):
         for copy in copies.values():
             shutil.rmtree(copy, ignore_errors=True)
@@ -203,60 +233,30 @@ def _commit(
         raise
     for key, home in homes.items():
         for old in set(home.iterdir()) - {copies[key]}:
-            _remove(old)
+            remove(old)
         for item in list(staged[key].iterdir()):
             shutil.move(item, home)
     write_json(index, records)
     for copy in copies.values():
-        _remove(copy)
-    for old in leaving:
-        heir = homes.get(old.name.casefold())
-        if old.exists() and not (heir and heir.samefile(old)):
-            _remove(old)
-    for path in shared_paths(stored) - shared_paths(records):
-        (archive := path_inside(index.parent, path)).unlink(missing_ok=True)
-        with suppress(OSError):
-            archive.parent.rmdir()
-            archive.parent.parent.rmdir()
+        remove(copy)
+    if outdated:
+        Usage(folder, [*records, *beside]).discard(outdated)
 
 
 def _require_free(home: Path, *, is_ours: bool) -> None:
     if home.is_symlink() or home.is_file():
         raise InputError(f"{home}: a snapshot needs a folder here, not a link or a file.")
-    if not is_ours and any(not path.name.startswith(_COPY) for path in home.glob("*")):
+    if not is_ours and any(not path.name.startswith(COPY) for path in home.glob("*")):
         raise InputError(f"{home}: no example owns this folder. Remove it, or use --replace.")
 
 
-def _remove(path: Path) -> None:
-    if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path)
-    else:
-        path.unlink()
-
-
-def _require_unshared(index: Path, records: list[Record], outdated: list[str]) -> None:
-    going = set(outdated)
-    for record in records:
-        steps = Path(str(record.get("resource_path", ""))).parts
-        if len(steps) > 2 and steps[0] == "snapshots" and steps[1] in going:
-            raise InputError(
-                f'{index}: the snapshot of "{steps[1]}" cannot go, as the example '
-                f'"{record.get("id")}" uses it too.'
-            )
-
-
-def _snapshot_folder(index: Path, identifier: str) -> Path:
-    check_id(identifier)
-    return path_inside(index.parent, "snapshots") / identifier
-
-
-def _key(record: Record) -> str:
+def key_of(record: Record) -> str:
     # Ids that differ only in case would share a folder on macOS and Windows.
     return str(record.get("id")).casefold()
 
 
 @contextmanager
-def _locked(folder: Path) -> Iterator[None]:
+def locked(folder: Path) -> Iterator[None]:
     if sys.platform == "win32":
         from filelock import FileLock
 

@@ -8,15 +8,13 @@ from playwright.async_api import Browser, async_playwright
 from playwright.async_api import Error as PlaywrightError
 
 from bananalyze.archives.archive import Archive, header, media_type
-from bananalyze.archives.cache import ArchiveCache
-from bananalyze.archives.scrub.scrubber import KEPT_NAMES
 from bananalyze.browser.contexts import launch_offline
 from bananalyze.browser.settle import Traffic, first_line, shown_text
-from bananalyze.catalog.snapshots import archive_path
 from bananalyze.check import findings
 from bananalyze.check.content import SnapshotContent
 from bananalyze.check.findings import CheckReport, Finding
 from bananalyze.check.notes import label_notes
+from bananalyze.check.snapshot_files import SnapshotFiles
 from bananalyze.check.start_page import SECONDS_TO_LOAD, expression_faults, replaying
 from bananalyze.errors import HarnessError, InputError
 from bananalyze.grading.page_state import expressions_of
@@ -28,24 +26,6 @@ _MOST_PAGES = 50
 _SECONDS_PER_EXAMPLE = 600
 
 
-class _Files:
-    """Reads and searches a snapshot once, however many examples share it."""
-
-    def __init__(self) -> None:
-        self._archives = ArchiveCache()
-        self._secrets: dict[object, list[Finding]] = {}
-
-    def load(self, example: Example, problems: list[Finding]) -> Archive:
-        path = archive_path(example)
-        problems += findings.checksum_problems(example, path)
-        archive = self._archives.load(path, example.url)
-        key = path, repr(example.metadata.get(KEPT_NAMES))
-        if key not in self._secrets:
-            self._secrets[key] = [*findings.secret_problems(example, archive)]
-        problems += self._secrets[key]
-        return archive
-
-
 async def check_examples(
     examples: Iterable[Example],
     *,
@@ -53,7 +33,8 @@ async def check_examples(
     on_report: Callable[[], None] = lambda: None,
 ) -> list[CheckReport]:
     """A report for each example, in order."""
-    turn, files = asyncio.Semaphore(at_once), _Files()
+    examples = list(examples)
+    turn, files = asyncio.Semaphore(at_once), SnapshotFiles(examples)
     async with async_playwright() as playwright, await launch_offline(playwright) as browser:
 
         async def check(example: Example) -> CheckReport:
@@ -62,11 +43,14 @@ async def check_examples(
             on_report()
             return report
 
-        return await asyncio.gather(*map(check, examples))
+        # Those that share a snapshot come together, while it is still in memory.
+        order = sorted(enumerate(examples), key=lambda item: item[1].resource_path or "")
+        tasks = {place: asyncio.create_task(check(example)) for place, example in order}
+        return await asyncio.gather(*(tasks[place] for place in sorted(tasks)))
 
 
 async def check_example(
-    example: Example, browser: Browser, files: _Files | None = None
+    example: Example, browser: Browser, files: SnapshotFiles | None = None
 ) -> CheckReport:
     """`browser` comes from `launch_offline`."""
     report = CheckReport(example.id, skipped=example.skip_reason)
@@ -76,14 +60,15 @@ async def check_example(
     if not example.has_snapshot:
         report.skipped = "It has no snapshot."
         return report
+    files = files or SnapshotFiles()
     try:
-        archive = (files or _Files()).load(example, report.problems)
+        archive = files.load(example, report.problems)
     except (InputError, HarnessError) as error:
         report.problems.append(Finding("snapshot", str(error)))
         return report
     try:
         async with asyncio.timeout(_SECONDS_PER_EXAMPLE):
-            problems, shown = await _replay_problems(example, archive, browser)
+            problems, shown = await _replay_problems(example, archive, browser, files)
             report.problems += problems
             report.notes += label_notes(example, shown)
             expressions = [*expressions_of(example).values()]
@@ -105,7 +90,7 @@ def first_difference(one: str, other: str) -> str:
 
 
 async def _replay_problems(
-    example: Example, archive: Archive, browser: Browser
+    example: Example, archive: Archive, browser: Browser, files: SnapshotFiles
 ) -> tuple[list[Finding], str]:
     """With the text that the first page shows."""
     is_still = archive.kind == "mhtml"
@@ -114,6 +99,12 @@ async def _replay_problems(
         first = await _read(example, archive, browser, [example.url], quiet, content)
         second = await _read(example, archive, browser, [example.url], quiet, None)
         problems = findings.value_problems(example, content)
+        if (
+            problems
+            and archive.kind == "har"
+            and (traffic := files.shared_traffic(example, archive))
+        ):
+            problems = findings.value_problems(example, content, traffic)
         if problems and archive.kind == "har":
             content.add_traffic(archive)
             problems = findings.value_problems(example, content)

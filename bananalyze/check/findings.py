@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -12,7 +12,6 @@ from bananalyze.archives.scrub.scrubber import secrets_left
 from bananalyze.check.content import SnapshotContent
 from bananalyze.check.evidence import Evidence
 from bananalyze.errors import InputError, suggest
-from bananalyze.files import sha256_of
 from bananalyze.grading.base import GRADERS
 from bananalyze.grading.json.choices import Choice, graded_part
 from bananalyze.grading.json.schema import Shape
@@ -76,8 +75,10 @@ def schema_problems(example: Example) -> Iterator[Finding]:
             )
 
 
-def checksum_problems(example: Example, path: Path) -> Iterator[Finding]:
-    if example.archive_sha256 and example.archive_sha256.lower() != (actual := sha256_of(path)):
+def checksum_problems(
+    example: Example, path: Path, hashed: Callable[[Path], str]
+) -> Iterator[Finding]:
+    if example.archive_sha256 and example.archive_sha256.lower() != (actual := hashed(path)):
         yield Finding(
             "checksum",
             f"The checksum of {path.name} is {actual[:12]}…, but archive_sha256 is "
@@ -91,9 +92,9 @@ def secret_problems(example: Example, archive: Archive) -> Iterator[Finding]:
         yield Finding("secret", f"A secret is left in the snapshot: {name}, at {place}")
 
 
-def value_problems(example: Example, content: SnapshotContent) -> list[Finding]:
+def value_problems(example: Example, content: SnapshotContent, *more: Evidence) -> list[Finding]:
     """Of several accepted answers one is enough, and the nearest is reported."""
-    evidence = Evidence(content, example.url, example.language)
+    evidence = Evidence(content, example.url, example.language), *more
     return [
         problem
         for check in example.evals
@@ -108,7 +109,9 @@ def value_problems(example: Example, content: SnapshotContent) -> list[Finding]:
     ]
 
 
-def _unfound(expected: Any, at: str, derived: list[str], evidence: Evidence) -> Iterator[Finding]:
+def _unfound(
+    expected: Any, at: str, derived: list[str], evidence: Sequence[Evidence]
+) -> Iterator[Finding]:
     for path, value in leaves(expected, at):
         if value is None or isinstance(value, bool):
             continue
@@ -118,7 +121,8 @@ def _unfound(expected: Any, at: str, derived: list[str], evidence: Evidence) -> 
             continue
         if is_derived(path, derived):
             continue
-        if (missing := evidence.lacks(value)) is not None:
+        missing = evidence[0].lacks(value)
+        if missing is not None and all(item.lacks(value) is not None for item in evidence[1:]):
             is_whole = not isinstance(value, str) or len(value) <= _MAX_QUOTED
             what = quoted(value) if is_whole else f"the passage {quoted(missing)}"
             yield Finding("value", f"{path}: {what} is not in the snapshot.", path, value)

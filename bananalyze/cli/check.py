@@ -13,6 +13,7 @@ from bananalyze.cli.options import dataset_option, filter_options
 from bananalyze.errors import printable
 
 if TYPE_CHECKING:
+    from bananalyze.catalog.dataset import Dataset
     from bananalyze.check.findings import CheckReport
 
 
@@ -47,11 +48,20 @@ def command(dataset: str | None, as_json: bool, at_once: int, selection: Selecti
                 loaded.examples, at_once=at_once, on_report=lambda: progress.advance(bar)
             )
         )
+    for line in _leftovers(loaded):
+        click.echo(printable(line), err=as_json)
     if as_json:
         click.echo(json.dumps([report.to_json() for report in reports], indent=2))
     else:
         _print(reports, loaded.name)
     return 0 if all(report.passed for report in reports) else 1
+
+
+def _leftovers(dataset: Dataset) -> list[str]:
+    from bananalyze.catalog.usage import leftovers_of
+
+    lines = [f"  {path.as_posix()}" for path in leftovers_of(dataset)]
+    return lines and [f"No example uses these leftovers in {dataset.folder}:", *lines]
 
 
 def _print(reports: list[CheckReport], dataset: str) -> None:

@@ -79,7 +79,7 @@ class RunOptions:
         """A worker gets each example with its attempt, and leaves the run's own files alone."""
         return replace(
             self,
-            dataset=replace(self.dataset, examples=[]),
+            dataset=replace(self.dataset, examples=[], version=None),
             execution=replace(self.execution, out=None),
         )
 

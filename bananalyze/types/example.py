@@ -132,7 +132,9 @@ class Example(BaseModel):
     def har_file_path(self) -> Path:
         if self.source != "har" or self._folder is None:
             raise ValueError(f'The example "{self.id}" has no HAR file.')
-        return self._folder / (self.resource_path or f"snapshots/{self.id}/index.har")
+        places = (self.resource_path, f"snapshots/{self.id}/index.har", f"{self.id}/index.har")
+        paths = [self._folder / place for place in places if place]
+        return next(filter(Path.is_file, paths), paths[0])
 
     def in_folder(self, folder: Path | None) -> Self:
         self._folder = folder

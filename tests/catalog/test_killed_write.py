@@ -104,3 +104,31 @@ def test_an_imported_page_never_lacks_its_picture(tmp_path):
             break
     assert done.returncode == 0 and step > 0, done.stderr
     assert sorted(path.name for path in dataset.glob("snapshots/a/*")) == ["img", "index.html"]
+
+
+EDIT = """
+import pathlib
+from bananalyze.catalog.edit import remove_examples, rename_example
+index = pathlib.Path(folder, "examples.json")
+rename_example(index, "a", "c")
+remove_examples(index, ["b", "gone"])
+"""
+SHARE = """
+import pathlib
+from bananalyze.catalog.write import NewExample, add_examples, stored_records
+old = stored_records(pathlib.Path(folder))
+new = [NewExample(r | {"evals": [{"expected": "new"}]}, b"<p>new</p>", shared="s") for r in old]
+add_examples(pathlib.Path(folder), new, replace=True)
+"""
+
+
+def test_renaming_and_removing(tmp_path):
+    seen = map(list, answers_after_each_kill(tmp_path / "set", EDIT))
+    states = [ids for ids, _ in itertools.groupby(seen)]
+    assert states == [["a", "b", "gone"], ["c", "b", "gone"], ["c"]]
+
+
+@pytest.mark.long
+def test_moving_to_a_shared_archive(tmp_path):
+    seen = (set(answers.values()) for answers in answers_after_each_kill(tmp_path / "set", SHARE))
+    assert [answers for answers, _ in itertools.groupby(seen)] == [{"old"}, {"new"}]

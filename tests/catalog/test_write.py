@@ -91,10 +91,11 @@ def test_a_full_disk_changes_nothing(tmp_path, monkeypatch):
     assert files(tmp_path) == before
 
 
-def test_a_shared_snapshot_is_not_replaced(tmp_path):
+def test_a_replaced_example_leaves_its_snapshot_to_those_that_use_it(tmp_path):
     add_examples(tmp_path, [new("a"), new("b", None, resource_path="snapshots/a/index.html")])
-    with pytest.raises(InputError, match='"b" uses it too'):
-        add_examples(tmp_path, [new("a", b"other")], replace=True)
+    add_examples(tmp_path, [new("a", b"other")], replace=True)
+    pages = [archive_path(example).read_bytes() for example in load_examples(tmp_path)]
+    assert pages == [b"other", b"<p>one</p>"]
 
 
 def test_writers_at_once_lose_nothing(tmp_path):
@@ -110,7 +111,7 @@ def test_examples_with_one_shared_name_store_one_archive_until_the_last_goes(tmp
         return [NewExample(new(n, source="har").record, archive, shared="site") for n in names]
 
     def stored():
-        return {path: data for path, data in files(dataset / "snapshots").items() if data}
+        return {path: path.read_bytes() for path in dataset.glob("snapshots/**/index.*")}
 
     add_examples(dataset := tmp_path / "set", [new("a")])
     add_examples(dataset, site("abc", b"one"), replace=True)

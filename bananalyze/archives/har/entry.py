@@ -128,7 +128,7 @@ class EntryReader:
         if body is not None:
             body = self._bodies.decompress(body, coding) if coding else body
             is_text = _TEXT_TYPE.search(media_type(headers)) and not body.isascii()
-            if is_text and not content.get("text"):
+            if is_text and not content.get("text") and not self.is_ours:
                 # Playwright's attached files hold text as UTF-8, whatever charset was declared.
                 with suppress(UnicodeDecodeError):
                     restored, headers = self._encoded(body.decode(), headers)

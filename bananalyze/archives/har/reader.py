@@ -10,6 +10,7 @@ from typing import Any
 
 from bananalyze.archives.archive import MAX_ARCHIVE_BYTES, MAX_BODY_BYTES, Archive, Exchange
 from bananalyze.archives.compression import OVER_THE_LIMIT, Allowance, TooLarge
+from bananalyze.archives.har.bodies import require_intact
 from bananalyze.archives.har.conditions import read_conditions, read_noise, read_storage
 from bananalyze.archives.har.entry import BadEntry, EntryReader, member
 from bananalyze.archives.har.json_stream import JsonStream
@@ -83,6 +84,7 @@ class _Container:
     def attached(self, name: str) -> bytes | None:
         if name not in self._attached:
             self._attached[name] = self._in_zip(self._zip, name) if self._zip else self._near(name)
+            require_intact(self._path, name, self._attached[name])
         return self._attached[name]
 
     def decompress(self, body: bytes, content_encoding: str) -> bytes:

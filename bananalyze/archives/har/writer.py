@@ -8,12 +8,19 @@ from urllib.parse import parse_qsl, urlsplit
 
 from bananalyze.archives.archive import Archive, Exchange, Frame, Headers, header
 from bananalyze.archives.charset import encode_text
+from bananalyze.archives.har.bodies import SMALLEST_BODY_FILE, write_body
 from bananalyze.files import dump_json, open_atomic
 from bananalyze.types.versions import HAR_FORMAT
 from bananalyze.version import VERSION
 
 
-def write_har(path: Path, archive: Archive) -> None:
+def is_ours(path: Path) -> bool:
+    """Whether `write_har` wrote this file."""
+    with path.open("rb") as stream:
+        return b'"creator": {"name": "bananalyze"' in stream.read(100)
+
+
+def write_har(path: Path, archive: Archive, *, bodies_apart: bool = False) -> None:
     """One entry a line, so that a large file is written in little memory and diffs well."""
     conditions = archive.conditions
     own = {
@@ -28,21 +35,22 @@ def write_har(path: Path, archive: Archive) -> None:
     }
     creator = {"name": "bananalyze", "version": VERSION}
     opening = dump_json({"version": "1.2", "creator": creator, "_bananalyze": own})
+    folder = path.parent if bodies_apart else None
     with open_atomic(path) as stream:
         stream.write(b'{"log": ' + opening.removesuffix(b"}") + b', "entries": [')
         for number, exchange in enumerate(archive.exchanges):
             stream.write(b",\n" if number else b"\n")
-            stream.write(dump_json(_entry(exchange, conditions.started or 0)))
+            stream.write(dump_json(_entry(exchange, conditions.started or 0, folder)))
         stream.write(b"\n]}}\n")
 
 
-def _entry(exchange: Exchange, default_time: float) -> dict[str, Any]:
+def _entry(exchange: Exchange, default_time: float, folder: Path | None) -> dict[str, Any]:
     started = default_time if exchange.started is None else exchange.started
     entry = {
         "startedDateTime": _time(started),
         "time": 0,
         "request": _request(exchange),
-        "response": _response(exchange),
+        "response": _response(exchange, folder),
         "cache": {},
         "timings": {"send": 0, "wait": 0, "receive": 0},
     }
@@ -72,13 +80,14 @@ def _request(exchange: Exchange) -> dict[str, Any]:
     return request
 
 
-def _response(exchange: Exchange) -> dict[str, Any]:
+def _response(exchange: Exchange, folder: Path | None) -> dict[str, Any]:
+    kind = header(exchange.headers, "content-type")
     response = {
         "status": exchange.status,
         "statusText": exchange.reason,
         "redirectURL": header(exchange.headers, "location"),
         **_message_parts(exchange.headers, exchange.body),
-        "content": {"mimeType": header(exchange.headers, "content-type"), **_content(exchange)},
+        "content": {"mimeType": kind, **_content(exchange, folder)},
     }
     if exchange.failure:
         response["_failureText"] = exchange.failure
@@ -89,10 +98,12 @@ def _response(exchange: Exchange) -> dict[str, Any]:
     return response
 
 
-def _content(exchange: Exchange) -> dict[str, Any]:
+def _content(exchange: Exchange, folder: Path | None) -> dict[str, Any]:
     if exchange.body_missing:
         return {"size": -1}
     body = exchange.body
+    if folder and len(body) >= SMALLEST_BODY_FILE:
+        return {"size": len(body), "_file": write_body(folder, body)}
     try:
         text = body.decode()
         if encode_text(text, exchange.headers) == (body, exchange.headers):

@@ -10,7 +10,7 @@ from playwright.async_api import Browser
 from playwright.async_api import Error as PlaywrightError
 
 from bananalyze.archives.archive import PLACEHOLDER, Archive, Exchange
-from bananalyze.archives.har.writer import write_har
+from bananalyze.archives.har.writer import is_ours, write_har
 from bananalyze.archives.load import load_archive
 from bananalyze.archives.scrub.rules import Rules
 from bananalyze.archives.scrub.scrubber import KEPT_NAMES, Scrubber
@@ -24,7 +24,7 @@ from bananalyze.capture.repair.live import Changed, LiveSite
 from bananalyze.capture.repair.placeholders import renumbered, secret_names
 from bananalyze.capture.repair.plan import Job, reachable_origins, why_not
 from bananalyze.capture.visit import Script
-from bananalyze.catalog.write import replace_snapshot
+from bananalyze.catalog.edit import replace_snapshot
 from bananalyze.check.start_page import replaying
 from bananalyze.errors import InputError
 from bananalyze.files import sha256_of
@@ -208,9 +208,8 @@ async def _store(job: Job, archive: Archive, checksum: str, shown: str, browser:
         text = await _start_text(example, load_archive(path, example.url), browser)
         if change := lost_value(expected_values(job.users), shown, text):
             raise Changed(f"with the additions, {example.url} would change: {change}")
-        with job.snapshot.open("rb") as old:
-            is_ours = b'"creator": {"name": "bananalyze"' in old.read(100)
         # Another tool's file holds more than an archive does, so it stays beside the new one.
-        target = job.snapshot if is_ours else job.snapshot.with_name(f"repaired-{checksum[:8]}.har")
+        beside = job.snapshot.with_name(f"repaired-{checksum[:8]}.har")
+        target = job.snapshot if is_ours(job.snapshot) else beside
         ids = {user.id for user in job.users}
         replace_snapshot(job.index, ids, job.snapshot, checksum, path, target)

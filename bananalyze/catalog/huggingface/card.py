@@ -46,7 +46,7 @@ The `default` config has every example, and each intent has a config of its own.
 
 Where there are snapshots, the `snapshots` config has a row for each: `id`, `archive_sha256`, \
 `path`, `archive` (its bytes) and `companions` (files beside it that it needs).
-
+{bodies}
 ## Statistics
 
 {statistics}
@@ -55,9 +55,15 @@ Where there are snapshots, the `snapshots` config has a row for each: `id`, `arc
 Recorded pages of real sites remain their owners' work.
 
 {licences}"""
+_SHARED_BODIES = """
+Files that several archives need are in the `bodies` config, as `path` and `content`. The `bodies` \
+column of a snapshot lists the Parquet files that hold those which it needs.
+"""
 
 
-def card_text(examples: list[Example], name: str | None, snapshots: int, size: int) -> str:
+def card_text(
+    examples: list[Example], name: str | None, snapshots: int, size: int, has_bodies: bool
+) -> str:
     credits = [str(item.metadata["credit"]) for item in examples if "credit" in item.metadata]
     statistics: dict[str, list[str]] = {
         "Intent": [item.type for item in examples],
@@ -73,19 +79,21 @@ def card_text(examples: list[Example], name: str | None, snapshots: int, size: i
         megabytes=size / 1e6,
         name=name or "path/to/this/folder",
         dataset=f"hf://{name}" if name else "path/to/this/folder",
+        bodies=_SHARED_BODIES if has_bodies else "",
         statistics=_tables(statistics),
         licences=_tables(terms),
     )
-    return (
-        f"---\n{yaml.safe_dump(_front_matter(examples, snapshots), sort_keys=False)}---\n\n{body}"
-    )
+    front_matter = yaml.safe_dump(_front_matter(examples, snapshots, has_bodies), sort_keys=False)
+    return f"---\n{front_matter}---\n\n{body}"
 
 
-def _front_matter(examples: list[Example], snapshots: int) -> dict[str, object]:
+def _front_matter(examples: list[Example], snapshots: int, has_bodies: bool) -> dict[str, object]:
     files = {"default": layout.ALL_EXAMPLES}
     files |= {intent: layout.intent_file(intent) for intent in sorted({e.type for e in examples})}
     if snapshots:
         files["snapshots"] = layout.SNAPSHOTS
+    if has_bodies:
+        files["bodies"] = layout.BODIES
     licences = sorted({_hub_licence(example.licence) for example in examples})
     size = next((name for limit, name in _SIZES.items() if len(examples) < limit), "100K<n<1M")
     return {

@@ -15,10 +15,10 @@ import pyarrow.parquet as pq
 from bananalyze.archives.archive import Archive, Exchange
 from bananalyze.archives.cache import ArchiveCache
 from bananalyze.archives.scrub.scrubber import KEPT_NAMES, Secret, secrets_left
-from bananalyze.catalog.companions import companions_of
 from bananalyze.catalog.huggingface import layout
 from bananalyze.catalog.huggingface.card import card_text
 from bananalyze.catalog.huggingface.exported import is_exported
+from bananalyze.catalog.huggingface.snapshot_tables import SnapshotTables
 from bananalyze.catalog.snapshots import archive_path
 from bananalyze.errors import HarnessError, InputError
 from bananalyze.files import dump_json, path_inside, sha256_of, write_atomic, write_json
@@ -31,7 +31,6 @@ _MOST_NAMED = 10
 _EXAMPLES = pa.schema(
     (name, pa.list_(pa.string()) if name == "tags" else pa.string()) for name in layout.COLUMNS
 )
-_COMPANIONS = pa.list_(pa.struct([("path", pa.string()), ("content", pa.binary())]))
 
 
 def export_dataset(examples: list[Example], folder: Path, *, name: str | None = None) -> None:
@@ -43,20 +42,19 @@ def export_dataset(examples: list[Example], folder: Path, *, name: str | None = 
     hashed = cache(sha256_of)
     checksums = {e.id: sha256 for e in examples if (sha256 := _archive_checksum(e, hashed))}
     _require_no_secrets(examples, checksums)
-    sharing = defaultdict(list)
-    for example in examples:
-        if example.id in checksums:
-            sharing[checksums[example.id]].append(example)
+    snapshots = SnapshotTables(examples, checksums)
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".exporting-", dir=folder) as draft_name:
         draft = Path(draft_name)
         _write_examples(examples, checksums, draft)
-        for sha256, group in sharing.items():
-            _write(_snapshot_table(sha256, group), draft / layout.snapshot_file(sha256))
+        for path, table in snapshots:
+            _write(table, draft / path)
         files = {path: sha256_of(draft / path) for path in _tables_in(draft)}
-        size = sum(archive_path(group[0]).stat().st_size for group in sharing.values())
-        write_atomic(draft / layout.CARD, card_text(examples, name, len(checksums), size))
-        write_json(draft / layout.MANIFEST, {"format_version": EXPORT_FORMAT, "files": files})
+        card = card_text(examples, name, len(checksums), snapshots.size, snapshots.has_bodies)
+        write_atomic(draft / layout.CARD, card)
+        # The first format has no tables of bodies, and every release reads it.
+        version = EXPORT_FORMAT if snapshots.has_bodies else 1
+        write_json(draft / layout.MANIFEST, {"format_version": version, "files": files})
         _move_into_place(draft, folder, [*files, layout.CARD])
 
 
@@ -134,28 +132,6 @@ def _write_examples(examples: list[Example], checksums: dict[str, str], folder: 
         _write(pa.Table.from_pylist(rows, schema=_EXAMPLES), folder / path)
 
 
-def _snapshot_table(sha256: str, examples: list[Example]) -> Any:
-    """A row for each example. As a dictionary column, an archive that they share is stored once."""
-    paths, companions, companions_at = [], [], cache(companions_of)
-    for example in examples:
-        assert example.folder is not None
-        archive = archive_path(example)
-        paths.append(archive.relative_to(example.folder.resolve()).as_posix())
-        files = companions_at(archive, example.url).items()
-        companions.append([{"path": name, "content": path.read_bytes()} for name, path in files])
-    indices = pa.array([0] * len(examples), "int32")
-    content = pa.array([archive.read_bytes()], pa.binary())
-    return pa.table(
-        {
-            "id": [example.id for example in examples],
-            "archive_sha256": [sha256] * len(examples),
-            "path": paths,
-            "archive": pa.DictionaryArray.from_arrays(indices, content),
-            "companions": pa.array(companions, _COMPANIONS),
-        }
-    )
-
-
 def _write(table: Any, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     pq.write_table(
@@ -170,7 +146,7 @@ def _write(table: Any, path: Path) -> None:
 
 
 def _tables_in(folder: Path) -> list[str]:
-    patterns = (layout.ALL_EXAMPLES, layout.intent_file("*"), layout.SNAPSHOTS)
+    patterns = (layout.ALL_EXAMPLES, layout.intent_file("*"), layout.SNAPSHOTS, layout.BODIES)
     return sorted(
         path.relative_to(folder).as_posix() for pattern in patterns for path in folder.glob(pattern)
     )

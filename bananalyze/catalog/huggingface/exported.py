@@ -13,6 +13,8 @@ from typing import Any
 from rich.console import Console
 from rich.progress import track
 
+from bananalyze.archives.har.bodies import body_name
+from bananalyze.catalog.companions import body_files
 from bananalyze.catalog.dataset import Dataset
 from bananalyze.catalog.huggingface import layout
 from bananalyze.catalog.local import examples_from
@@ -101,7 +103,13 @@ def _verified(files: ExportSource, path: str, checksums: dict[str, str]) -> Path
     )
 
 
-def _rows(path: Path, columns: tuple[str, ...], place: str, batch: int = 1000) -> Iterator[Any]:
+def _rows(
+    path: Path,
+    columns: tuple[str, ...],
+    place: str,
+    batch: int = 1000,
+    optional: tuple[str, ...] = (),
+) -> Iterator[Any]:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
@@ -109,6 +117,7 @@ def _rows(path: Path, columns: tuple[str, ...], place: str, batch: int = 1000) -
         with pq.ParquetFile(path) as table:
             if missing := [name for name in columns if name not in table.schema_arrow.names]:
                 raise InputError(f'{place}: the column "{missing[0]}" is missing.')
+            columns += tuple(name for name in optional if name in table.schema_arrow.names)
             groups = map(table.metadata.row_group, range(table.num_row_groups))
             if sum(group.total_byte_size for group in groups) > MAX_UNPACKED_GB << 30:
                 raise InputError(f"{place}: unpacks to over {MAX_UNPACKED_GB} GB, the limit.")
@@ -122,53 +131,72 @@ def _unpack_missing(
     files: ExportSource, checksums: dict[str, str], wanted: list[tuple[Example, Any]], folder: Path
 ) -> None:
     missing: dict[str, list[Example]] = defaultdict(list)
-    hashed = cache(sha256_of)  # Hundreds of examples may share one large archive.
+    is_unpacked = _unpacked_test()
     for example, checksum in wanted:
         if not layout.SHA256.fullmatch(str(checksum)):
             raise InputError(f'{files.name}, example "{example.id}": "archive_sha256" is not one.')
-        if not _is_unpacked(example, checksum, hashed):
+        if not is_unpacked(example, checksum):
             missing[checksum].append(example)
     if not missing:
         return
 
-    def unpack(checksum: str) -> None:
+    def unpack(checksum: str) -> set[str]:
+        """Returns the tables of the bodies that the archive shares with others."""
         path = layout.snapshot_file(checksum)
         place = f"{files.name}, {path}"
         ids = {example.id for example in missing[checksum]}
         table = _verified(files, path, checksums)
         # Every row has the archive that the checksum names, so the first row's is enough.
         content: dict[str, Any] = next(_rows(table, ("archive",), place, batch=1), {})
-        stored = []
-        for row in _rows(table, ("id", "path", "companions"), place, batch=1):
+        stored, tables = [], set[str]()
+        for row in _rows(table, ("id", "path", "companions"), place, 1, optional=("bodies",)):
             if isinstance(row["id"], str) and row["id"] in ids and row["path"] not in stored:
-                _store(row | content, checksum, folder, place)
+                tables |= _store(row | content, checksum, folder, place)
                 stored.append(row["path"])
-        hashed_afresh = cache(sha256_of)
-        for example in missing[checksum]:
-            if not _is_unpacked(example, checksum, hashed_afresh):
-                raise InputError(f'{files.name}: the snapshot of "{example.id}" is missing.')
+        return tables
+
+    def unpack_bodies(path: str) -> None:
+        place = f"{files.name}, {path}"
+        for row in _rows(_verified(files, path, checksums), ("path", "content"), place, batch=1):
+            name, content = str(row["path"]), row["content"]
+            if not isinstance(content, bytes) or not name.endswith(body_name(content)):
+                raise InputError(f"{place}: a body does not match its checksum.")
+            write_atomic(path_inside(folder, name), content)
 
     total, console = len(missing), Console(stderr=True)
     if files.revision:
         print(f"{files.name}: fetching {total} snapshot{'s' * (total != 1)}.", file=sys.stderr)
     with ThreadPoolExecutor(_THREADS) as pool:
         steps = pool.map(unpack, missing)
-        list(
-            track(
-                steps, "", total, console=console, transient=True, disable=not console.is_terminal
-            )
+        shown = track(
+            steps, "", total, console=console, transient=True, disable=not console.is_terminal
         )
+        list(pool.map(unpack_bodies, set[str]().union(*shown)))
+    is_unpacked = _unpacked_test()
+    for checksum, examples in missing.items():
+        for example in examples:
+            if not is_unpacked(example, checksum):
+                raise InputError(f'{files.name}: the snapshot of "{example.id}" is missing.')
 
 
-def _is_unpacked(example: Example, checksum: str, hashed: Callable[[Path], str]) -> bool:
+def _unpacked_test() -> Callable[[Example, str], bool]:
+    """Hundreds of examples may share one large file, which the test reads once."""
+    hashed, bodies_of = cache(sha256_of), cache(body_files)
+
+    def is_unpacked(example: Example, checksum: str) -> bool:
+        try:
+            path = archive_path(example)
+            return hashed(path) == checksum and all(hashed(f) == f.name for f in bodies_of(path))
+        except (HarnessError, OSError):
+            return False
+
+    return is_unpacked
+
+
+def _store(row: dict[str, Any], checksum: str, folder: Path, place: str) -> set[str]:
+    """Returns the tables of bodies that the row names."""
     try:
-        return hashed(archive_path(example)) == checksum
-    except HarnessError:
-        return False
-
-
-def _store(row: dict[str, Any], checksum: str, folder: Path, place: str) -> None:
-    try:
+        tables = set(filter(layout.BODIES_FILE.fullmatch, row.get("bodies") or ()))
         if sha256(row["archive"]).hexdigest() != checksum:
             raise InputError(f'the archive of "{row["id"]}" does not match its checksum.')
         target = path_inside(folder, row["path"])
@@ -182,3 +210,4 @@ def _store(row: dict[str, Any], checksum: str, folder: Path, place: str) -> None
         raise InputError(f"{place}: {error}") from None
     # Last, as its presence is what marks the example as unpacked.
     write_atomic(target, row["archive"])
+    return tables

@@ -12,6 +12,8 @@ MANIFEST = "bananalyze.json"
 CARD = "README.md"
 ALL_EXAMPLES = "data/test.parquet"
 SNAPSHOTS = "snapshots/*/*.parquet"
+BODIES = "bodies/*/*.parquet"
+BODIES_FILE = re.compile(r"bodies/[0-9a-f]{2}/[0-9a-f]{64}\.parquet")
 SHA256 = re.compile("[0-9a-f]{64}")
 
 # Each column's field in `examples.json`.
@@ -38,6 +40,10 @@ def intent_file(intent: str) -> str:
 def snapshot_file(sha256: str) -> str:
     """A file for each archive lets a selection fetch only its own; the Hub caps a folder."""
     return f"snapshots/{sha256[:2]}/{sha256}.parquet"
+
+
+def bodies_file(digest: str) -> str:
+    return f"bodies/{digest[:2]}/{digest}.parquet"
 
 
 def to_row(record: Record, archive_sha256: str | None) -> dict[str, Any]:

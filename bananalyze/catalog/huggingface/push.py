@@ -35,7 +35,7 @@ def push_dataset(examples: list[Example], spec: str, *, public: bool = False) ->
                 revision=branch,
                 folder_path=folder,
                 commit_message=f"Publish {len(examples)} examples",
-                delete_patterns=[layout.intent_file("*"), layout.SNAPSHOTS],
+                delete_patterns=[layout.intent_file("*"), layout.SNAPSHOTS, layout.BODIES],
             )
     address = f"hf://{repository}@{commit.oid}"
     loaded = fetch(address, EVERYTHING, archives=True).examples

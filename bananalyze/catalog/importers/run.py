@@ -82,7 +82,8 @@ class _Batch:
             staged.replace(target)
         for test, examples in self._new.items():
             if examples:
-                add_examples(self._indexes[test], examples, replace=self._replace)
+                # A second import knows an unchanged example by its record and its checksum.
+                add_examples(self._indexes[test], examples, replace=self._replace, share="never")
 
     def _take(self, entry: Taken) -> None:
         identifier = parse_example(entry.record).id
