@@ -15,7 +15,7 @@ en:
   rising: ascending
   falling: descending
   apply: Show results
-  clear: Clear all
+  reset: Clear all
   found: "Results: {}"
   nothing: Nothing matches. You may like these instead.
   next: Next
@@ -46,7 +46,7 @@ de:
   rising: aufsteigend
   falling: absteigend
   apply: Ergebnisse anzeigen
-  clear: Zurücksetzen
+  reset: Zurücksetzen
   found: "Treffer: {}"
   nothing: Leider nichts gefunden. Vielleicht gefällt Ihnen das.
   next: Weiter
@@ -77,7 +77,7 @@ ja:
   rising: 昇順
   falling: 降順
   apply: この条件で検索
-  clear: 条件をクリア
+  reset: 条件をクリア
   found: "該当 {} 件"
   nothing: 該当する物件はありません。こちらはいかがですか。
   next: 次へ
@@ -108,7 +108,7 @@ ar:
   rising: تصاعديًا
   falling: تنازليًا
   apply: عرض النتائج
-  clear: مسح الكل
+  reset: مسح الكل
   found: "عدد النتائج: {}"
   nothing: لا توجد نتائج مطابقة. قد تعجبك هذه الفعاليات.
   next: التالي
