@@ -39,6 +39,7 @@ def create_app(store: Store, dataset: Dataset | None, *, loopback_only: bool = T
         redoc_url=None,
         lifespan=lifespan,
     )
+    app.state.has_home_page = dataset is not None
     app.add_middleware(Guard, loopback_only=loopback_only)
     add_error_handlers(app)
     app.include_router(session_api(store))

@@ -4,10 +4,11 @@ import asyncio
 import re
 
 from starlette.datastructures import Headers, MutableHeaders
+from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from bananalyze.proxy.origins import is_loopback
-from bananalyze.server.responses import error_response
+from bananalyze.server.responses import answer_error
 from bananalyze.sessions.errors import ApiError
 from bananalyze.sessions.limits import MAX_BODY_BYTES
 
@@ -52,7 +53,7 @@ class Guard:
                 _check_same_origin(headers)
             unread = [{"type": "http.request", "body": await _read_body(headers, receive)}]
         except ApiError as error:
-            await error_response(error)(scope, receive, send_with_headers)
+            await answer_error(Request(scope), error)(scope, receive, send_with_headers)
             return
 
         async def receive_again() -> Message:

@@ -6,6 +6,7 @@ A snapshot is untrusted, and a picture of it can run nothing in the server's ori
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack, suppress
+from pathlib import Path
 
 from playwright.async_api import Browser, async_playwright
 from playwright.async_api import Error as PlaywrightError
@@ -22,7 +23,9 @@ from bananalyze.types.example import Example
 MAX_HEIGHT = 3000
 _KEPT = 200
 _AT_ONCE = 2
+_AFTER_WALL_MS = 400
 _SECONDS = 45
+_PASS_COOKIE_WALL = Path(__file__).with_name("cookie_walls.js").read_text(encoding="utf-8")
 
 
 class Previews:
@@ -64,6 +67,9 @@ class Previews:
                     if archive.kind != "mhtml":
                         with suppress(PlaywrightError):
                             await page.wait_for_load_state("networkidle", timeout=5000)
+                    with suppress(PlaywrightError):
+                        if await page.evaluate(_PASS_COOKIE_WALL):
+                            await page.wait_for_timeout(_AFTER_WALL_MS)
                     return await page.screenshot(
                         type="jpeg",
                         quality=70,

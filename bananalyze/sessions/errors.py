@@ -18,8 +18,10 @@ STATUSES = {
 
 
 class ApiError(Exception):
-    def __init__(self, code: str, message: str) -> None:
+    def __init__(self, code: str, message: str, *, own_site: str = "") -> None:
+        """`own_site` is the site of a session that asked for another."""
         super().__init__(message)
+        self.own_site = own_site
         self.code = code
         self.status = STATUSES[code]
 

@@ -17,6 +17,7 @@ from bananalyze.sites.interactive.world import Missing, Refusal
 COOKIE = "s"
 
 _NO_SUCH_PAGE = "There is no such page."
+_ONE_SESSION = "A browser holds only the session that was launched last."
 
 
 def session_pages(store: Store) -> APIRouter:
@@ -47,7 +48,7 @@ def session_pages(store: Store) -> APIRouter:
             if session.status is not None:
                 raise ApiError("CONFLICT", "This session has finished, so nothing can be changed.")
             if form.get("session") not in ("", session.id):
-                raise ApiError("CONFLICT", "This page is from another session. Load it again.")
+                raise ApiError("CONFLICT", f"This page is from another session. {_ONE_SESSION}")
             site = _own_site(session, sub_site)
             if name not in site.actions:
                 raise ApiError("NOT_FOUND", "There is no such action.")
@@ -77,7 +78,8 @@ def _launch(store: Store, request: Request, sub_site: str) -> Response:
 def _own_site(session: Session, sub_site: str) -> InteractiveSite[Any]:
     own = site_of(session)
     if sub_site != own.id:
-        raise ApiError("FORBIDDEN", f"This browser's session is for {own.home} only.")
+        message = f"This browser's session is for {own.home} only. {_ONE_SESSION}"
+        raise ApiError("FORBIDDEN", message, own_site=own.id)
     return own
 
 

@@ -18,6 +18,9 @@ from bananalyze.types.versions import SESSIONS_FORMAT, require_readable
 
 Status = Literal["pass", "fail"]
 
+_NOT_LAUNCHED = "Open a session's launch_url first."
+_EXPIRED = "This session has expired, or the server no longer knows it. Start a new session."
+
 # Triggers keep the count of open sessions, so that `start` need not scan for it.
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
@@ -117,7 +120,7 @@ class Store:
     def visit(self, cookie: str) -> Iterator[Session]:
         """`finish` waits for the block. An open session's world is saved if it was replaced."""
         with self._transaction():
-            session = self._find("cookie_hash", cookie, "Open a session's launch_url first.")
+            session = self._find("cookie_hash", cookie, _EXPIRED if cookie else _NOT_LAUNCHED)
             before = session.world
             yield session
             if session.status is None and session.world != before:

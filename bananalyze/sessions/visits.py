@@ -34,9 +34,11 @@ def show_page(session: Session, path: str, query: Form) -> str:
 
 def act(session: Session, name: str, form: Form) -> Done:
     world = world_of(session)
+    before = pack(world)
     done = site_of(session).actions[name](world, form)
     require_room(world)
-    world.flash = Flash(done.message)
+    message = done.if_unchanged if pack(world) == before else done.message
+    world.flash = Flash(message, added=done.added)
     session.world = pack(world)
     return done
 

@@ -9,6 +9,13 @@ from tests.serving import code_of, serving
 
 MARKUP = "<img src=x onerror=alert(1)>"
 PAGE = "<!doctype html><h1>A shop</h1><script>localStorage.ran = 1</script>"
+GREEN = "<main style='height: 900px; background: lime' {}></main>"
+WALLS = {
+    "shop-2": GREEN.format("") + "<div style='position: fixed; inset: 0; background: #000a'></div>"
+    "<div style='position: fixed; inset: 20%; background: white'>We use cookies.</div>",
+    "shop-4": GREEN.format("hidden") + "<dialog open>Cookies?"
+    "<button onclick='document.querySelector(`main`).hidden = false'>Reject all</button></dialog>",
+}
 
 
 @pytest.fixture(scope="module")
@@ -27,8 +34,9 @@ def server(tmp_path_factory):
         for number in range(14)
     ]
     (folder / "examples.json").write_text(json.dumps(examples))
-    (folder / "snapshots/shop-0").mkdir(parents=True)
-    (folder / "snapshots/shop-0/index.html").write_text(PAGE)
+    for name, text in {"shop-0": PAGE, **WALLS}.items():
+        (folder / "snapshots" / name).mkdir(parents=True)
+        (folder / "snapshots" / name / "index.html").write_text(text)
     with serving("--dataset", folder) as server:
         yield server
 
@@ -82,10 +90,12 @@ async def test_the_api_docs_work_offline(server, page):
     assert all(url.startswith(server.url) for url in requested)
 
 
-async def test_a_person_can_try_a_task(server, page):
-    await page.goto(server.url)
-    async with page.context.expect_page() as opened:
-        await page.get_by_role("button", name="Try todo.add-item").click()
-    await (await opened.value).wait_for_url(f"{server.url}/ui/todo")
-    await page.get_by_role("button", name="Finish todo.add-item").click()
-    await expect(page.get_by_role("status")).to_have_text("fail", timeout=30_000)
+@pytest.mark.parametrize("name", ["shop-2", "shop-4"])
+async def test_a_preview_shows_the_page_behind_a_cookie_wall(server, page, name):
+    await page.goto(f"{server.url}/examples/{name}", timeout=120_000)
+    red, green, blue, _ = await page.locator("img").evaluate("""(picture) => {
+        const canvas = new OffscreenCanvas(1280, 700).getContext("2d");
+        canvas.drawImage(picture, 0, 0);
+        return [...canvas.getImageData(640, 360, 1, 1).data];
+    }""")
+    assert green > 240 and red < 20 and blue < 20

@@ -76,9 +76,12 @@ class PageRequest:
 
     def typed(self, action: str, name: str, otherwise: list[Any]) -> list[str]:
         """What a refused form held, so that nothing has to be typed again."""
-        if self.flash and self.flash.typed is not None and self.flash.action == action:
+        if self.flash and self.flash.typed is not None and self.was_refused(action):
             return self.flash.typed.get(name, [])
         return [str(value) for value in otherwise if value is not None]
+
+    def was_refused(self, action: str) -> bool:
+        return self.flash is not None and self.flash.action == action
 
     def blames(self, action: str, name: str) -> bool:
         return self.flash is not None and (self.flash.action, self.flash.field) == (action, name)

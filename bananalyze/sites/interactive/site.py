@@ -16,6 +16,10 @@ class Done:
     message: str
     go_to: str | None = None
     """A path within the site. Without one, the user goes back to the page of the form."""
+    added: int | None = None
+    """The id of a new row that the next page should choose."""
+    if_unchanged: str = "Nothing was changed: it was that way already."
+    """Takes the place of `message` if the world is as it was."""
 
 
 @dataclass

@@ -97,6 +97,7 @@ class Flash:
     action: str = ""
     field: str = ""
     typed: dict[str, list[str]] | None = None
+    added: int | None = None
 
 
 @dataclass(kw_only=True)

@@ -1,42 +1,11 @@
 "use strict";
 
-addEventListener("error", ({ target }) => target.matches?.(".shot img") && target.remove(), true);
-
-// Trying a task: this page is the harness, and keeps the key from the site's own tab.
-const keys = new Map();
-
-async function post(path, headers = {}) {
-  const answer = await (await fetch(`/api/v1/${path}`, { method: "POST", headers })).json();
-  if (answer.error) throw new Error(answer.error.message);
-  return answer;
-}
-
-async function advance(row) {
-  const { task } = row.dataset;
-  if (keys.has(task)) {
-    const authorization = `Bearer ${keys.get(task)}`;
-    keys.delete(task);
-    return (await post("sessions/finish", { authorization })).status;
-  }
-  const session = await post(`evals/${task}/start`);
-  keys.set(task, session.session_key);
-  open(session.launch_url, "_blank", "noopener");
-  return "open in a new tab";
-}
-
-document.addEventListener("click", async ({ target }) => {
-  const row = target.closest(".task");
-  if (!row || !target.matches("button")) return;
-  const state = await advance(row).catch((error) => error.message);
-  const running = keys.has(row.dataset.task);
-  Object.assign(row.querySelector("output"), {
-    hidden: false,
-    textContent: state,
-    className: `chip ${running ? "today" : state === "pass" ? "accepted" : "declined"}`,
-  });
-  target.textContent = running ? "Finish" : "Try it";
-  target.ariaLabel = `${running ? "Finish" : "Try"} ${row.dataset.task}`;
-});
+// Without a preview, the link to its full size would lead to an error of the API.
+addEventListener("error", ({ target }) => {
+  if (!target.matches?.(".shot img")) return;
+  target.closest("a.shot")?.removeAttribute("href");
+  target.remove();
+}, true);
 
 // Sending a request from the API's reference.
 function requestOf(form) {

@@ -1,6 +1,7 @@
 """The pages and actions of the mail client."""
 
 import re
+from collections import Counter
 
 from bananalyze.sites.interactive.forms import Form
 from bananalyze.sites.interactive.mail.world import FOLDERS, GONE, Contact, Label, Mail, Message
@@ -91,27 +92,33 @@ def _matches(message: Message, words: str) -> bool:
 
 @site.action
 def move_messages(world: Mail, form: Form) -> Done:
-    folder, chosen = (
-        form.choice("folder", ("Inbox", "Archive", "Trash", GONE)),
-        _chosen(world, form),
-    )
-    for message in chosen:
-        if message.folder == "Drafts":
-            if folder != "Trash":
-                raise Refusal("A draft can only be sent or deleted.")
-            world.remove(message)
-        elif folder == GONE and message.folder != "Trash":
-            raise Refusal("Only messages in Trash can be deleted for ever.")
-        else:
-            own = message.sender == world.address
-            message.folder = "Sent" if own and folder == "Inbox" else folder
-    place = "Deleted {} for ever." if folder == GONE else f"Moved {{}} to {folder}."
-    return Done(place.format(counted(len(chosen), "message")), "" if form.get("leave") else None)
+    folder = form.choice("folder", ("Inbox", "Archive", "Trash", GONE))
+    outcomes = Counter(_move(world, message, folder) for message in _chosen(world, form))
+    notice = " ".join(text.format(counted(n, noun)) for (text, noun), n in outcomes.items())
+    return Done(notice, "" if form.get("leave") else None, if_unchanged=notice)
+
+
+def _move(world: Mail, message: Message, folder: str) -> tuple[str, str]:
+    """What became of the message, as a sentence and the noun to count in it."""
+    if message.folder == "Drafts":
+        if folder != "Trash":
+            raise Refusal("A draft can only be sent or deleted.")
+        world.remove(message)
+        return "Discarded {}.", "draft"
+    if folder == GONE and message.folder != "Trash":
+        raise Refusal("Only messages in Trash can be deleted for ever.")
+    if folder == "Inbox" and message.sender == world.address:
+        folder = "Sent"
+    if folder == message.folder:
+        return f"{{}} stayed in {folder}.", "message"
+    message.folder = folder
+    return "Deleted {} for ever." if folder == GONE else f"Moved {{}} to {folder}.", "message"
 
 
 @site.action
 def mark_messages(world: Mail, form: Form) -> Done:
     mark, chosen = form.choice("mark", _MARKS), _chosen(world, form)
+    before = list(map(_marks_of, chosen))
     for message in chosen:
         if mark in ("read", "unread"):
             message.mark(mark)
@@ -119,11 +126,14 @@ def mark_messages(world: Mail, form: Form) -> Done:
             message.starred = mark == "star"
         else:
             label = form.choice("label", [label.name for label in world.labels])
-            others = [name for name in message.labels if name != label]
-            message.labels = [*others, label] if mark == "label" else others
+            if mark == "unlabel":
+                message.labels = [name for name in message.labels if name != label]
+            elif label not in message.labels:
+                message.labels = [*message.labels, label]
+    changed = sum(old != _marks_of(message) for old, message in zip(before, chosen, strict=True))
     # Staying on a message would read it again.
     leave = mark == "unread" and form.get("leave")
-    return Done(_MARKS[mark].format(counted(len(chosen), "message")), "" if leave else None)
+    return Done(_MARKS[mark].format(counted(changed, "message")), "" if leave else None)
 
 
 @site.action
@@ -205,6 +215,10 @@ def _message(world: Mail, identifier: str) -> Message:
     if message.folder == GONE:
         raise Missing("That message was deleted.")
     return message
+
+
+def _marks_of(message: Message) -> tuple[object, ...]:
+    return message.unread, message.starred, *message.labels
 
 
 def _chosen(world: Mail, form: Form) -> list[Message]:

@@ -111,7 +111,9 @@ def update_line(world: Shop, form: Form) -> Done:
     line = world.find(Line, form.get("id"))
     line.quantity = form.number("quantity", 0, MAX_QUANTITY)
     if line.quantity:
-        return Done(f"Your cart now has {line.quantity} × {line.product}.")
+        # The page saves a typed quantity by itself, before Update is pressed.
+        notice = f"Your cart now has {line.quantity} × {line.product}."
+        return Done(notice, if_unchanged=notice)
     world.remove(line)
     return Done(f"Removed {line.product} from your cart.")
 
@@ -178,7 +180,7 @@ def save_address(world: Shop, form: Form) -> Done:
     blank = Address(name="", street="", city="", postcode="")
     address = world.find(Address, form.get("id")) if form.get("id") else world.add(blank)
     vars(address).update(values)
-    return Done(f"Saved {address.label}.")
+    return Done(f"Saved {address.label}.", added=None if form.get("id") else address.id)
 
 
 @site.action

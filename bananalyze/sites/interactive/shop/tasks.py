@@ -185,7 +185,7 @@ def send_gift(world: Shop, dice: Random) -> TaskPlan:
         f'no coupon, and the gift note "{note}". Keep the new address, but not as my default.',
         changes=[added(friend), added(order)],
         solution=[*preparing, pick(friend.label), *placing],
-        near_miss=[*preparing, *placing],
+        near_miss=[*preparing, pick(world.default_address.label), *placing],
     )
 
 

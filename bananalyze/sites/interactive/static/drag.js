@@ -76,5 +76,7 @@ function drop(source, target) {
   for (const [name, value] of Object.entries(fields)) {
     form.append(Object.assign(document.createElement("input"), { type: "hidden", name, value }));
   }
-  document.body.appendChild(form).requestSubmit();
+  const send = () => document.body.appendChild(form).requestSubmit();
+  if (asksFirst(target, [source])) ask(target.dataset.confirm, target.dataset.confirmAnswer, send);
+  else send();
 }
