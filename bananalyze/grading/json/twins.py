@@ -4,15 +4,16 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from difflib import get_close_matches
-from itertools import chain, islice, pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 # Scripts that put no space between words are read a character at a time.
 _WORD = re.compile(r"\d+|[\u0e00-\u0e7f\u3040-\u9fff]|[^\W\d_\u0e00-\u0e7f\u3040-\u9fff]+")
 _NUMBER = re.compile(r"\d+")
 _CHARACTERS_READ = 400
-_RAREST_TERMS = 2
-_CANDIDATES_PER_TERM = 32
+_RAREST_TERMS = 8
+_MAX_HOLDERS = 300
+_FEW = 4
 _SHARED_ENOUGH = 0.7
 _MAX_SPELLING_PAIRS = 400
 _MAX_SPELLING_LETTERS = 60
@@ -52,22 +53,29 @@ def _offers(
     def weigh(terms: _Terms) -> int:
         return sum(map(weights.__getitem__, terms))
 
-    holders: defaultdict[str, list[int]] = defaultdict(list)
+    holders: defaultdict[str, set[int]] = defaultdict(set)
     for j in right:
         for term in given[j]:
-            holders[term].append(j)
+            holders[term].add(j)
     sizes = {j: weigh(given[j]) for j in right}
     for i in left:
         size = weigh(wanted[i])
         rarest = sorted((rows_with[term], term) for term in wanted[i] if term in holders)
-        # A second term is tried in case the first is shared by chance.
-        for count, term in rarest[:_RAREST_TERMS]:
-            if count > _CANDIDATES_PER_TERM and term != rarest[0][1]:
-                break
-            for j in islice(holders[term], _CANDIDATES_PER_TERM):
-                shared = weigh(wanted[i] & given[j])
-                if shared >= _SHARED_ENOUGH * min(size, sizes[j]):
-                    yield -shared / (size + sizes[j]), i, j
+        for j in _candidates([holders[term] for _, term in rarest[:_RAREST_TERMS]]):
+            shared = weigh(wanted[i] & given[j])
+            if shared >= _SHARED_ENOUGH * min(size, sizes[j]):
+                yield -shared / (size + sizes[j]), i, j
+
+
+def _candidates(holders: list[set[int]]) -> set[int]:
+    """A few rows, from those that hold each of a row's rarest terms."""
+    if not holders or len(holders[0]) > _MAX_HOLDERS:
+        return set()
+    rows = holders[0]
+    for others in holders[1:]:
+        rows = rows & others or rows
+    # The rarest term may be shared by chance, so any other rare one counts too.
+    return set(sorted(rows)[:_FEW]).union(*(few for few in holders if len(few) <= _FEW))
 
 
 def _misspelt(wanted: dict[int, str], given: dict[str, int]) -> dict[int, int]:

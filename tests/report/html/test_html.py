@@ -1,6 +1,7 @@
 from playwright.async_api import expect
 
 from bananalyze.report.html.file import write_html
+from bananalyze.types.example import UNREVIEWED
 from bananalyze.types.messages import AssistantMessage
 from tests.report.runs import MARKUP, add_episode, answered, example, make_run, picture, result
 
@@ -50,6 +51,37 @@ async def test_a_failure_side_by_side_with_its_screenshot_and_misses(page, show,
     await expect(page.locator("#episode-name")).to_have_text("slow")
     await page.keyboard.press("Escape")
     await expect(page.locator("dialog")).to_be_hidden()
+
+
+async def test_a_difference_is_named_counted_and_marked_in_both_answers(page, show, tmp_path):
+    rows = [{"name": f"Pot {n}", "url": f"https://shop.test/?id={n}"} for n in range(40)]
+    answer = [row | {"url": row["url"] + "&ref=1"} for row in reversed(rows)]
+    item = example("a", rows, tags=[UNREVIEWED])
+    dataset = {"name": "shops", "dataset_version": "3f9a1c07be52"}
+    await show(make_run(tmp_path / "run", [answered(item, answer)], [item], dataset=dataset))
+    await expect(page.locator("h1")).to_have_text("agent.py on shops, version 3f9a1c07be52")
+    await expect(page.locator(".note.caution")).to_contain_text("Unreviewed")
+    await page.click(f"{ROWS}:has-text('&ref=1')")
+    await expect(page.locator(".kinds li")).to_contain_text(["40 × different URL"])
+    await expect(page.locator(".answers mark")).to_have_text(["&ref=1"] * 40)
+    await page.get_by_role("button", name="Pot 30").click()
+    revealed = page.locator(".revealed")
+    await expect(revealed).to_contain_text(['id=30"', 'id=30&ref=1"'])
+    for place in await revealed.all():
+        await expect(place).to_be_in_viewport()
+
+
+async def test_an_empty_list_is_not_shown_as_no_answer(page, show, tmp_path):
+    examples = [example("a", []), example("b", ["Pot"]), example("c", ["Pot"])]
+    results = map(answered, examples, (["Pan"], [], None))
+    await show(make_run(tmp_path / "run", list(results), examples))
+    await page.click(ROWS)
+    sides = page.locator(".answers section > :last-child")
+    await expect(sides).to_have_text(["[]", '[ "Pan" ]'])
+    await page.keyboard.press("j")
+    await expect(sides).to_have_text(['[ "Pot" ]', "[]"])
+    await page.keyboard.press("j")
+    await expect(sides).to_have_text(['[ "Pot" ]', "The agent gave no answer."])
 
 
 async def test_markup_stays_text(page, show, mixed_run):

@@ -14,7 +14,7 @@ function answersView(answers, ended = true) {
       "div",
       { class: "pair answers" },
       expected && section("Expected", answerPane(expected, "passed"), leeway),
-      ended && section("Actual", given),
+      ended && (expected || actual) && section("Actual", given),
     ),
   );
 }
@@ -24,27 +24,36 @@ function graderSection(grader) {
     el("span", { class: "soft" }, `${name} ${value}`),
   );
   const rows = grader.differences.map(({ number, path, row, reason, values }) => [
-    el(
-      "button",
-      { class: "place", title: "Show it in both answers", onclick: (event) => reveal(event, number) },
-      row && el("b", {}, el("bdi", {}, row)),
-      el("span", { class: "value" }, path),
-    ),
-    reason,
+    isInAnswer({ path }) ? placeButton(number, path, row) : el("b", {}, isolated(path)),
+    isolated(reason),
     el("span", { class: "value" }, highlighted(values[0], "passed")),
     el("span", { class: "value" }, highlighted(values[1], "failed")),
   ]);
   const kinds = grader.kinds.map((text) => el("li", {}, isolated(text)));
   const header = ["Where", "Reason", "Expected", "Actual"];
+  const tableKind = grader.differences.every(isInAnswer) ? "differences" : "differences worded";
   const verdict = pill(grader.passed ? "passed" : "failed");
   return section(
     `${grader.kind} grader`,
     el("p", { class: "verdict" }, el("b", {}, grader.name), verdict, figures),
     prose(grader.reasoning),
     kinds.length && el("ul", { class: "kinds", "aria-label": "Differences by kind" }, kinds),
-    rows.length && el("div", { class: "long" }, grid("differences", header, rows)),
+    rows.length && el("div", { class: "long" }, grid(tableKind, header, rows)),
     leftOut(grader.differenceCount, rows.length, "differences"),
     grader.ignored && el("p", { class: "soft prose" }, grader.ignored),
+  );
+}
+
+/** Other graders name a thing in words, such as an event in a calendar. */
+const isInAnswer = ({ path }) => path.startsWith("$");
+
+function placeButton(number, path, row) {
+  const onclick = (event) => reveal(event, number);
+  return el(
+    "button",
+    { class: "place", title: "Show it in both answers", onclick },
+    row && el("b", {}, el("bdi", {}, row)),
+    el("span", { class: "value" }, path),
   );
 }
 
