@@ -45,6 +45,8 @@ class _Trial:
     problems: list[Finding] = field(default_factory=list)
     misses: list[str] = field(default_factory=list)
     last_page: SnapshotContent = field(default_factory=SnapshotContent)
+    is_as_loaded: bool = False
+    """Whether the last page is the first, with nothing done to it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -168,6 +170,7 @@ async def _visit_again(
         trial.problems.append(Finding("replay", f"The visit fails offline. {reason}"))
         return
     await trial.last_page.add_page(visited.page, visited.text)
+    trial.is_as_loaded = not (visit.has_steps or visit.wait_for or visited.has_grown)
     text = trial.scrubber.answer(visited.text) if trial.scrubber else visited.text
     if text != live.text:
         lines = first_difference(live.text, text)
@@ -184,6 +187,8 @@ async def _visit_again(
 async def _needs_browser(trial: _Trial, visit: Visit, browser: Browser) -> bool:
     """Whether part of the answer is not on the page as it first loads."""
     example, content = trial.example, SnapshotContent()
+    if trial.is_as_loaded or not value_problems(example, content):
+        return bool(value_problems(example, trial.last_page))
     archive = load_archive(trial.snapshot, example.url)
     async with replaying(example, archive, browser) as (context, _):
         traffic, page = Traffic(context, visit.quiet), await context.new_page()

@@ -64,6 +64,10 @@ class Visit:
     guard: Callable[[Page], Awaitable[None]] | None = None
     """Sees each page once it has settled, and raises `InputError` if it must not be recorded."""
 
+    @property
+    def has_steps(self) -> bool:
+        return bool(self.script or self.next or self.follow)
+
 
 @dataclass(slots=True)
 class Visited:
@@ -73,6 +77,8 @@ class Visited:
     drafts: list[Any] = field(default_factory=list)
     """What the selectors found on each page, if the answer is theirs."""
     text: str = ""
+    has_grown: bool = False
+    """Whether scrolling has brought more text."""
     notes: list[str] = field(default_factory=list)
     addresses: dict[str, str] = field(default_factory=dict)
     """All that the address bar has shown, by `page_key`."""
@@ -150,7 +156,7 @@ async def _read(page: Page, visit: Visit, visited: Visited) -> str:
         if not await scroll_through(page, visited.traffic, visit.max_pages):
             visited.notes.append(f"{page.url} was still growing; --max-pages scrolls further.")
         if await shown_text(page) != text:
-            text = await visited.traffic.settle(page)
+            text, visited.has_grown = await visited.traffic.settle(page), True
     visited.links.setdefault(page_key(page.url), []).extend(await links_of(page))
     return text
 

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from playwright.async_api import Browser
@@ -81,7 +82,7 @@ class Batch:
         urls = [manifest.login_url] if manifest.login_url else [users[0], *everyone]
         starts = list(dict.fromkeys(urls))[:_LOGIN_STARTS]
         return await sign_in(
-            self._browser, manifest.script, starts, manifest.storage, manifest.timeout
+            self._browser, manifest.script, starts, manifest.storage, manifest.timeout, everyone
         )
 
     async def _work(self, queue: Iterator[Entry]) -> None:
@@ -101,11 +102,11 @@ class Batch:
         )
         login = self._login if entry.uses_login else None
         if login:
-            guard = login.require_signed_in
+            guard = partial(login.require_signed_in, visit.url) if entry.checks_login else None
             visit = replace(visit, storage=login.storage, typed=login.typed, guard=guard)
             candidate.primed = login.scrubber(candidate.rules) if candidate.rules else None
         # A page whose script never ends would otherwise hold its worker for ever.
-        is_one_page = not (visit.next or visit.follow or visit.explore or visit.script)
+        is_one_page = not (visit.has_steps or visit.explore)
         limit = _STEPS_OF_ONE_PAGE * max(visit.timeout, 10) if is_one_page else None
         outcome = Outcome(entry, CheckReport(entry.id))
         try:

@@ -21,7 +21,8 @@ DIGEST = "manifest_entry"
 """The key in an example's metadata that tells whether its entry has changed since."""
 
 _KEYS = {field.alias or name for name, field in Options.model_fields.items()}
-_KEYS |= {"login", "no_scroll"}
+_SWITCHES = {"login", "check_login", "no_scroll"}
+_KEYS |= _SWITCHES
 _OTHER_WORDS = {"type": "intent", "fields": "selectors", "answer": "expected", "source": "format"}
 _NOT_IN_DIGEST = {"id", "replace", "timeout", "script", "storage", "selectors"}
 _FILE_ENDINGS = (".json", ".yaml", ".yml")
@@ -34,6 +35,7 @@ class Entry:
     candidate: Candidate
     visit: Visit
     uses_login: bool
+    checks_login: bool
     stored: Record | None
     """The example that the dataset has under this id."""
     has_changed: bool
@@ -62,7 +64,8 @@ def read_manifest(path: Path, dataset: Path, flags: Mapping[str, Any]) -> Manife
         raise InputError(f'{path}: expected keys at the top, with the list under "examples".')
     try:
         defaults = _overlay(_layer(top, path.parent, {"examples"}), with_files(flags))
-        shared = Options.of({**defaults, "id": "", "next": None, "follow": None, "explore": None})
+        of_login = {key: defaults.get(key) for key in ("url", "script", "storage", "timeout")}
+        shared = Options.of({"id": "", **of_login})
         login_url = web_address(shared.url) if shared.url else None
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
@@ -113,7 +116,7 @@ def _layer(written: dict[str, Any], folder: Path, others: set[str]) -> dict[str,
         if key not in _KEYS | others:
             advice = suggest(_OTHER_WORDS.get(key, key), _KEYS | others)
             raise InputError(f'the key "{spelling}" is unknown. {advice}')
-        if key in ("login", "no_scroll") and not isinstance(value, bool):
+        if key in _SWITCHES and not isinstance(value, bool):
             raise InputError(f'"{spelling}" must be true or false.')
         if key == "no_scroll":
             key, value = "scroll", not value
@@ -158,7 +161,7 @@ def _entry(
         raise InputError('expected keys such as "id" and "url".')
     own = _layer(raw, folder, set())
     given = _overlay(defaults, own)
-    uses_login = given.pop("login", True)
+    uses_login, checks_login = given.pop("login", True), given.pop("check_login", True)
     if not uses_login:
         given["storage"] = own.get("storage")
     if own.get("id") is None:
@@ -178,7 +181,8 @@ def _entry(
         candidate.keep_answer_of(old)
     candidate.fields["metadata"] = {**candidate.fields.get("metadata", {}), DIGEST: digest}
     has_changed = old is not None and old.get("metadata", {}).get(DIGEST) != digest
-    return Entry(options, candidate, visit, uses_login and "storage" not in own, old, has_changed)
+    uses_login &= "storage" not in own
+    return Entry(options, candidate, visit, uses_login, checks_login, old, has_changed)
 
 
 def _digest(options: Options, uses_login: bool) -> str:

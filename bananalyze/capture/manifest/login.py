@@ -1,7 +1,9 @@
 """Signs in once for many examples, and tells when a page is no longer shown to that login."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +14,17 @@ from bananalyze.archives.archive import Archive, Typed
 from bananalyze.archives.scrub.rules import Rules, is_typed_name
 from bananalyze.archives.scrub.scrubber import Scrubber
 from bananalyze.archives.scrub.search import find_in_text
-from bananalyze.archives.urls import address_of, site_of
+from bananalyze.archives.urls import address_of, path_of, site_of
 from bananalyze.browser.record import RecordingSession, record
 from bananalyze.browser.settle import Traffic, first_line, in_each_frame
 from bananalyze.capture.visit import Script, run_script
 from bananalyze.errors import InputError
+
+_LOGIN_PATH = re.compile(r"/((log|sign)[-_]?(in|on)|sso|authorize|wp-login)(\.\w+)?/?$", re.I)
+_REPORT_TYPING = """addEventListener('input', (event) => {
+    const [field] = event.composedPath();
+    if (field.type === 'password') __bananalyzeLogin(location.href, (%s)(field));
+}, true);"""
 
 
 class SignedOut(InputError):
@@ -30,7 +38,9 @@ class Login:
     """Never stored. It tells which values are secrets."""
     typed: tuple[Typed, ...] = ()
     addresses: set[str] = field(default_factory=set)
-    """Where the site asked for the login."""
+    """Where the password was typed."""
+    forms: set[str] = field(default_factory=set)
+    """The names of the fields of each form that it was typed into."""
     usual: set[tuple[str, str]] = field(default_factory=set)
     """The signs that the site shows to this login too, and that thus mean nothing."""
     _scrubbers: dict[Rules, Scrubber] = field(default_factory=dict)
@@ -46,12 +56,15 @@ class Login:
             self._scrubbers[rules].archive(self.traffic, self.typed)
         return self._scrubbers[rules]
 
-    async def require_signed_in(self, page: Page) -> None:
-        if address_of(page.url) in self.addresses:
-            raise SignedOut(f"The site led to its login page, {address_of(page.url)}.")
-        names = {name for item in self.typed for name in item.names}
+    async def require_signed_in(self, asked: str, page: Page) -> None:
+        """`asked` is the address at which the visit began."""
+        address = address_of(page.url)
+        if address != address_of(asked) and (
+            address in self.addresses or _LOGIN_PATH.search(address)
+        ):
+            raise SignedOut(f"The site led to its login page, {address}.")
         for kind, value in await _signs(page):
-            if kind == "form" and (value in names or not (names and value)):
+            if kind == "form" and self._is_login_form(value):
                 raise SignedOut("The page shows a login form.")
             if (kind, value) in self.usual:
                 continue
@@ -60,6 +73,10 @@ class Login:
             if kind == "refused" and site_of(value) == site_of(page.url):
                 raise SignedOut(f"The site answered {value} with status 401.")
 
+    def _is_login_form(self, names: str) -> bool:
+        fields = set(names.split("\t"))
+        return not self.forms or any(fields <= set(form.split("\t")) for form in self.forms)
+
 
 async def sign_in(
     browser: Browser,
@@ -67,15 +84,23 @@ async def sign_in(
     starts: Sequence[str],
     storage: dict[str, Any] | None,
     timeout: float,
+    pages: Collection[str] = (),
 ) -> Login:
-    """The script begins at the first of `starts` that opens."""
+    """The script begins at the first of `starts` that opens. `pages` are the examples' URLs."""
+    addresses: set[str] = set()
+    forms: set[str] = set()
+
+    def note(url: object, signs: object) -> None:
+        addresses.add(address_of(str(url)))
+        forms.update(value for kind, value in _parsed(str(signs)) if kind == "form")
+
     async with record(browser, starts[0], storage=storage) as session:
+        await session.context.expose_function("__bananalyzeLogin", note)
+        await session.context.add_init_script(_REPORT_TYPING % _script())
         session.context.set_default_timeout(timeout * 1000)
         traffic, page = Traffic(session.context), await session.context.new_page()
         start = await _open_any(session, page, starts)
         await traffic.settle(page)
-        shown = [(page.url, 0)]
-        page.on("framenavigated", lambda _: shown.append((page.url, len(session.typed))))
         try:
             await run_script(script, page)
         except InputError as error:
@@ -83,20 +108,14 @@ async def sign_in(
         await traffic.settle(page)
         state: Any = await session.context.storage_state()
         usual = set(await _signs(page))
-    # The login page is where a secret was typed, or where the first page was redirected to.
-    counts = [count for _, count in shown[1:]] + [len(session.typed)]
-    addresses = {
-        address_of(url)
-        for (url, before), after in zip(shown, counts, strict=True)
-        if after > before
-    }
-    if address_of(shown[0][0]) != address_of(start):
-        addresses.add(address_of(shown[0][0]))
+    # Some sites ask for the login on the very page that was wanted, or that it leads to.
+    wanted = {path_of(url).rstrip("/") for url in pages}
+    addresses -= {address for address in addresses if path_of(address).rstrip("/") in wanted}
     if not any(kind == "form" for kind, _ in usual):
         addresses.discard(address_of(page.url))
     session.archive.storage = state
     typed = (*session.typed, *_sent_passwords(session.archive))
-    return Login(state, session.archive, typed, addresses, usual)
+    return Login(state, session.archive, typed, addresses, forms, usual)
 
 
 async def _open_any(session: RecordingSession, page: Page, starts: Sequence[str]) -> str:
@@ -114,10 +133,17 @@ async def _open_any(session: RecordingSession, page: Page, starts: Sequence[str]
     raise InputError(f"The login could not open {starts[0]}: {reasons[0]}")
 
 
+@cache
+def _script() -> str:
+    return Path(__file__).with_suffix(".js").read_text(encoding="ascii")
+
+
 async def _signs(page: Page) -> list[tuple[str, str]]:
-    script = Path(__file__).with_suffix(".js").read_text(encoding="ascii")
-    lines = "\n".join(await in_each_frame(page, f"({script})()", hidden_too=False)).splitlines()
-    signs = (line.partition(" ") for line in lines)
+    return _parsed("\n".join(await in_each_frame(page, f"({_script()})()", hidden_too=False)))
+
+
+def _parsed(lines: str) -> list[tuple[str, str]]:
+    signs = (line.partition(" ") for line in lines.splitlines())
     return [(kind, value if kind == "form" else address_of(value)) for kind, _, value in signs]
 
 
