@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StrictInt, StrictStr
 
+from bananalyze.capture.candidate import has_no_answer
 from bananalyze.errors import InputError
 from bananalyze.grading.json.paths import Path, Pattern, parse_path, require_match
 from bananalyze.server.review.values import covers, written
@@ -40,6 +41,8 @@ class Edit(BaseModel):
             if not record["tags"]:
                 del record["tags"]
             return
+        if self.action == "correct" and has_no_answer(record):
+            record["evals"] = [{"type": "json_match"}]
         try:
             self._change_answer(record["evals"][self.check])
         except (LookupError, TypeError):

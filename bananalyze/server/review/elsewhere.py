@@ -44,7 +44,7 @@ class _Response:
 
     def context(self, value: Sought) -> str:
         wanted = _link_ending(value) if is_link(value) else str(value)[:_CONTEXT]
-        if self.is_page or (at := self.source.find(wanted)) < 0:
+        if (at := self.source.find(wanted)) < 0:
             return ""
         return self.source[max(0, at - _CONTEXT) : at + len(wanted) + _CONTEXT]
 
@@ -55,12 +55,16 @@ class Recording:
     def __init__(self, archive: Archive) -> None:
         self._responses: list[_Response] = []
         room = MAX_SEARCHED_BYTES
-        for exchange in archive.exchanges if archive.is_traffic else ():
+        for exchange in archive.exchanges:
             kind = media_type(exchange.headers)
-            is_text = re.search("html|json|text/(?:xml|plain|csv)|application/xml", kind)
+            is_text = re.search("html|json|script|text/(?:xml|plain|csv)|application/xml", kind)
             if exchange.status == 200 and is_text and (room := room - len(exchange.body)) >= 0:
                 is_document = header(exchange.request_headers, "sec-fetch-dest") in ("", "document")
-                is_page = is_document and (exchange.method, kind) == ("GET", "text/html")
+                is_page = (
+                    archive.is_traffic
+                    and is_document
+                    and (exchange.method, kind) == ("GET", "text/html")
+                )
                 self._responses.append(_Response(exchange, is_page))
         self._holders = cache(self._find_holders)
 
@@ -83,10 +87,14 @@ class Recording:
                     if value.key not in places and response in self._holders(value.value)
                 ]
                 moved += _respelled(response, [v for v in lacking if v not in moved], language)
+                is_alone = not row[0].row or (len(row) > 1 and self._count(row, response) == 1)
                 for value in moved:
-                    how = "page" if response.is_page else "data"
-                    context = response.context(value.value)
-                    places[value.key] = Place(how, [], context, response.exchange.url)
+                    url = response.exchange.url
+                    if response.is_page and url != start:
+                        places[value.key] = Place("page", [], "", url, is_alone)
+                    else:
+                        context = response.context(value.value)
+                        places[value.key] = Place("data", [], context, url, is_alone)
                 lacking = [value for value in lacking if value.key not in places]
         return places
 
@@ -97,17 +105,23 @@ class Recording:
 
         def merit(response: _Response) -> tuple[float, bool]:
             holders = (self._holders(value.value) for value in row)
-            return sum(1 + 1 / len(some) for some in holders if response in some), response.is_page
+            weight = sum(1 + 1 / len(some) for some in holders if response in some)
+            return weight, response.is_page and response.exchange.url != start
 
         candidates = {
             response: None
             for value in lacking
             for response in self._holders(value.value)
-            if response.exchange.url != start
-            # Another row's value is no better for being on some other page too.
-            and (value.key not in here or self._count(row, response) == len(row))
+            # Another row's value is no better for being somewhere else too.
+            if value.key not in here or self._is_whole_row(row, here, response, start)
         }
         return max(candidates, key=merit, default=None)
+
+    def _is_whole_row(
+        self, row: list[Value], here: dict[str, Place], response: _Response, start: str
+    ) -> bool:
+        is_first_page = response.exchange.url == start and all(one.key in here for one in row)
+        return not is_first_page and self._count(row, response) == len(row)
 
     def _count(self, row: list[Value], response: _Response) -> int:
         return sum(response in self._holders(value.value) for value in row)
@@ -136,5 +150,7 @@ def _respelled(response: _Response, values: list[Value], language: str | None) -
 
 
 def _link_ending(link: Sought) -> str:
-    """What a page may write of a link: its path and query."""
-    return re.sub(r"^https?://[^/?#]*", "", str(link).strip())
+    """The least that a page may write of a link: its last step if that is telling, or its path."""
+    path = re.sub(r"^https?://[^/?#]*", "", str(link).strip())
+    relative = re.search(r"[^/?]*[.?][^/]*\d[^/]*$|[^/]*\d[^/]{7,}/?$", path)
+    return relative[0] if relative else path

@@ -1,8 +1,8 @@
 """Chooses, among the places that hold a value, the one that belongs to its row."""
 
 import re
-from bisect import bisect_left
-from collections import defaultdict
+from bisect import bisect_left, insort
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -11,7 +11,7 @@ import numpy as np
 
 from bananalyze.grading.values.url import canonical
 from bananalyze.server.review.picture import Box, Entry
-from bananalyze.server.review.search import Match, PageSearch, Words, is_link, text_of, tokens_of
+from bananalyze.server.review.search import Match, PageSearch, is_link, text_of, tokens_of
 from bananalyze.server.review.values import Value
 
 _SEAMS = tuple(map(re.compile, (r"\n", r"(?<=[.!?])\s+|[。•]", r"[,;:|]\s|\s[-–—/·]\s")))
@@ -20,7 +20,9 @@ _MAX_ANCHORS = 30
 _CONTEXT_WORDS = 12
 _MAX_CONTEXT = 400
 
-How = Literal["shown", "apart", "attribute", "hidden", "address", "partly", "page", "data"]
+How = Literal[
+    "shown", "apart", "attribute", "uncovered", "hidden", "address", "partly", "page", "data"
+]
 
 
 @dataclass
@@ -32,6 +34,8 @@ class Place:
     """The text around a hidden value, or the passage that is missing."""
     url: str = ""
     """The other page, or the response, that holds it."""
+    is_alone: bool = False
+    """Whether no other value of its row bears out that unusual place."""
 
 
 def rows_of(values: Iterable[Value]) -> list[list[Value]]:
@@ -74,47 +78,80 @@ def _is_beside(line: Box, box: Box) -> bool:
 
 class _Locator:
     def __init__(self, page: PageSearch) -> None:
-        self._page, self._entries = page, page.picture.entries
+        self._page, self._entries = page, page.entries
         self._depths = np.array([entry.depth for entry in self._entries])
 
     def locate(self, values: list[Value]) -> dict[str, Place]:
-        found = {value.key: self._page.find(value.value) for value in values}
-        places = {
-            value.key: place
-            for value in values
-            if not found[value.key][0] and (place := self._unmatched(value))
-        }
-        rows = rows_of(value for value in values if found[value.key][0])
-        taken: dict[object, list[int]] = defaultdict(list)
-        anchors = []
-        for row in rows:
-            others = taken[row[0].check, row[0].option, row[0].row[:-1]]
-            anchor = self._anchor([found[value.key][0] for value in row], others)
-            others.insert(bisect_left(others, anchor), anchor)
-            anchors.append((anchor, others))
-        for row, (anchor, others) in zip(rows, anchors, strict=True):
-            for value in row:
-                matches, words = found[value.key]
-                if value.row and len(others) > 1:
-                    best, is_apart = self._in_row(matches, anchor, others)
-                    ranked = [best]
-                else:
-                    ranked, is_apart = self._ranked(matches, anchor), False
-                places[value.key] = self._place(value, ranked, words, is_apart)
+        places: dict[str, Place] = {}
+        lists = defaultdict(list)
+        for row in rows_of(values):
+            lists[row[0].check, row[0].option, row[0].row[:-1], bool(row[0].row)].append(row)
+        for rows in lists.values():
+            places |= self._of_rows(rows) if len(rows) > 1 else self._of_one(rows[0])
+        for value in values:
+            if value.key not in places or places[value.key].how == "attribute":
+                places |= {value.key: place} if (place := self._unmatched(value)) else {}
+        for row in rows_of(value for value in values if value.key in places):
+            if any(places[value.key].how == "shown" for value in row):
+                for value in row:
+                    places[value.key].is_alone = places[value.key].how == "uncovered"
         return places
 
-    def _anchor(self, row: list[list[Match]], taken: list[int]) -> int:
+    def _matches(self, value: Value) -> list[Match]:
+        return self._page.find(value.value)[0]
+
+    def _of_one(self, row: list[Value]) -> dict[str, Place]:
+        if not (found := list(filter(self._matches, row))):
+            return {}
+        anchor = self._anchor(found, found, [])
+        return {
+            one.key: self._place(one, self._ranked(self._matches(one), anchor)) for one in found
+        }
+
+    def _of_rows(self, rows: list[list[Value]]) -> dict[str, Place]:
+        uses = Counter(value for row in rows for value in {one.value for one in row})
+        anchors: list[int] = []
+        anchored, places = [], {}
+        for row in rows:
+            found = list(filter(self._matches, row))
+            own = [value for value in found if uses[value.value] == 1 and _is_telling(value)]
+            if len(found) * 2 > len(row) or own:
+                insort(anchors, anchor := self._anchor(own or found, found, anchors))
+                anchored += [(value, anchor) for value in found]
+            else:
+                # The row is not on this page, though other rows have some of its values.
+                places |= {one.key: self._place(one, self._matches(one)[:1], True) for one in found}
+        chosen = [
+            (value, anchor, *self._in_row(self._matches(value), anchor, anchors))
+            for value, anchor in anchored
+        ]
+        # A heading, or a cell that spans rows, gives its value to the rows after it.
+        users = Counter(match for _, _, match, _ in chosen)
+        inherited = Counter(
+            value.path[len(value.row) :]
+            for value, anchor, match, is_apart in chosen
+            if is_apart and match.first < anchor and users[match] > 1
+        )
+        for value, anchor, match, is_apart in chosen:
+            is_usual = inherited[value.path[len(value.row) :]] > max(2, len(anchors) / 4)
+            is_apart = is_apart and not (is_usual and match.first < anchor)
+            places[value.key] = self._place(value, [match], is_apart)
+        return places
+
+    def _anchor(self, among: list[Value], row: list[Value], taken: list[int]) -> int:
         """A place of the row's rarest value: not another row's, and near its other values."""
 
         def merit(match: Match) -> tuple[int, int]:
             nearness = sum(
                 max(self._shared(match.first, near.first) for near in _near(other, match.first, 1))
-                for other in row
+                for other in map(self._matches, row)
                 if other is not rarest
             )
             return match.fit, nearness
 
-        rarest = min(row, key=lambda matches: (not self._is_seen(matches[0]), len(matches)))
+        rarest = min(
+            map(self._matches, among), key=lambda some: (self._is_unseen(some[0]), len(some))
+        )
         free = [match for match in rarest if match.first not in taken] or rarest
         return max(free[:_MAX_ANCHORS], key=merit).first
 
@@ -141,29 +178,27 @@ class _Locator:
         best = max(_near(matches, anchor, 4), key=merit)
         return best, belonging(best) < 0
 
-    def _place(
-        self, value: Value, ranked: list[Match], words: Words | None, is_apart: bool
-    ) -> Place:
+    def _place(self, value: Value, ranked: list[Match], is_apart: bool = False) -> Place:
+        words = self._page.find(value.value)[1]
         if words and not words.is_spelled_out(value.value):
             ranked = [words.narrowed(match, value.value) for match in ranked]
         best, spots = ranked[0], [boxes for match in ranked if (boxes := self._boxes(match))]
         entry = self._entries[best.first]
-        if entry.kind[0] == "@":
-            context = f'{entry.kind[1:]}="{entry.text[:_MAX_CONTEXT]}"'
-            is_plain_link = is_link(value.value) and spots
-            how: How = "attribute" if not is_plain_link else "apart" if is_apart else "shown"
-            return Place(how, spots, context)
-        if words is not self._page.shown:
-            return Place("hidden", spots, self._context(best))
-        return Place("apart" if is_apart else "shown", spots)
+        if entry.kind[0] == "@" and not is_link(value.value):
+            return Place("attribute", spots, f"{entry.kind[1:]}={entry.text[:_MAX_CONTEXT]}")
+        if is_apart or not self._boxes(best):
+            return Place("apart", spots) if is_apart else Place("hidden", [], self._context(best))
+        return Place("uncovered" if entry.is_uncovered else "shown", spots)
 
     def _unmatched(self, value: Value) -> Place | None:
         """A value may be in the page's address, or join passages that stand apart."""
-        text, url = str(value.value), self._page.picture.url
+        text, url = str(value.value), self._page.url
         if is_link(text):
             return Place("address", context=url) if canonical(text, url) == canonical(url) else None
         if f" {' '.join(tokens_of(text))} " in f" {' '.join(tokens_of(url))} ":
             return Place("address", context=url)
+        if self._matches(value):
+            return None
         boxes: list[Box] = []
         missing, after = [], 0
         for passage, matches in self._passages(text, 0):
@@ -194,8 +229,9 @@ class _Locator:
         low, high = sorted((one, other))
         return int(self._depths[low + 1 : high + 1].min(initial=10_000))
 
-    def _is_seen(self, match: Match) -> bool:
-        return self._entries[match.first].box is not None
+    def _is_unseen(self, match: Match) -> bool:
+        entry = self._entries[match.first]
+        return entry.box is None or (entry.kind[0] == "@" and entry.kind != "@href")
 
     def _boxes(self, match: Match) -> list[Box]:
         entries = self._entries[match.first : match.last + 1]
@@ -205,6 +241,11 @@ class _Locator:
     def _context(self, match: Match) -> str:
         around = self._entries[max(0, match.first - _CONTEXT_WORDS) : match.last + _CONTEXT_WORDS]
         return text_of([entry for entry in around if entry.kind[0] != "@"])[:_MAX_CONTEXT]
+
+
+def _is_telling(value: Value) -> bool:
+    """A number or a short word may be on the page by chance."""
+    return isinstance(value.value, str) and len(value.value) > 5
 
 
 def _near(matches: list[Match], position: int, each_side: int) -> list[Match]:

@@ -1,7 +1,8 @@
 // Lists a frame's words and attributes in document order, each with its box if it can be seen.
 // A line of the result is: kind, depth, left, top, width, height, text. It is plain text because
 // a page may have changed what JSON.stringify does.
-(most) => {
+// The entries at the positions `hidden` are then uncovered, for the next measuring.
+([most, hidden]) => {
   const SKIPPED = /^(script|style|noscript|template)$/;
   const READ = /^(href|src|srcset|action|poster|title|alt|aria-label|content|datetime|value|placeholder|data-.*)$/;
   const UNSPACED = "\\u0e00-\\u0eff\\u3040-\\u30ff\\u3400-\\u9fff";
@@ -20,7 +21,8 @@
   const lines = [`${scroller.scrollWidth}\t${scroller.scrollHeight}`];
   const range = document.createRange();
   // The depth of the deepest element that holds both this entry and the one before it.
-  let shared = 0, startsLine = true;
+  let shared = 0, startsLine = true, owner;
+  const owners = [];
 
   const within = (box, clip) => ({
     left: Math.max(box.left, clip.left), right: Math.min(box.right, clip.right),
@@ -34,6 +36,7 @@
     const rounded = numbers.map((number) => Math.round(number)).join("\t");
     lines.push(`${kind}\t${shared}\t${rounded}\t${`${text}`.replace(/\s+/g, " ")}`);
     shared = depth;
+    owners.push(owner);
   };
   const addWord = (depth, box, clip, text, isSpaced) => {
     add(startsLine ? "line" : isSpaced ? "word" : "part", depth, box, clip, text);
@@ -44,6 +47,7 @@
   const visit = (node, depth, isShown, clip, outerClip) => {
     if (lines.length > most) return;
     if (node.nodeType === Node.TEXT_NODE) {
+      owner = parentOf(node);
       for (const word of node.data.matchAll(WORD)) {
         range.setStart(node, word.index);
         range.setEnd(node, word.index + word[0].length);
@@ -54,6 +58,7 @@
       return;
     }
     if (node.nodeType !== Node.ELEMENT_NODE || SKIPPED.test(node.localName)) return;
+    owner = node;
     const style = getComputedStyle(node);
     if (style.display !== "contents")
       isShown = Element.prototype.checkVisibility.call(node, { visibilityProperty: true, opacityProperty: true });
@@ -82,6 +87,29 @@
   const absolute = (link) => {
     try { return new URL(link, document.baseURI).href; } catch { return link; }
   };
+  const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.getRootNode().host;
+  const uncover = (element) => {
+    const style = getComputedStyle(element), set = (name, value) => element.style?.setProperty(name, value, "important");
+    const wasHidden = style.display === "none" || style.visibility !== "visible" || style.opacity === "0";
+    set("transition", "none");
+    element.removeAttribute("hidden");
+    if (style.display === "none") set("display", "revert");
+    if (style.display === "none") set("display", "block");
+    set("visibility", "visible");
+    set("opacity", "1");
+    set("content-visibility", "visible");
+    if (wasHidden && /absolute|fixed/.test(style.position)) set("position", "static");
+    if (style.overflowY !== "visible" && element.scrollHeight > element.clientHeight + 2) {
+      set("height", "auto");
+      set("max-height", "none");
+    }
+  };
   visit(root, 0, true, everything, everything);
+  const covers = new Set();
+  for (const position of hidden)
+    if (owners[position] && !owners[position].closest("head, select"))
+      for (let at = owners[position]; at && !covers.has(at); at = parentOf(at)) covers.add(at);
+  // Twice, since an element has no height to grow to until what is in it is shown.
+  for (let round = 0; round < 2; round++) covers.forEach(uncover);
   return lines.join("\n").toWellFormed();
 }

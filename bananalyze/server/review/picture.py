@@ -4,8 +4,10 @@ Only pixels, text and numbers leave the replay, so nothing of a snapshot can run
 browser or make it send a request.
 """
 
+import asyncio
 import re
 import secrets
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -46,6 +48,8 @@ class Entry(NamedTuple):
     """How deep the element lies that holds both this entry and the one before it."""
     box: Box | None
     text: str
+    is_uncovered: bool = False
+    """Whether it has its box only because it was uncovered."""
 
 
 @dataclass
@@ -59,7 +63,14 @@ class Picture:
     name: str = field(default_factory=lambda: secrets.token_hex(16))
 
 
-async def take_picture(example: Example, archive: Archive, url: str, browser: Browser) -> Picture:
+async def take_picture(
+    example: Example,
+    archive: Archive,
+    url: str,
+    browser: Browser,
+    to_uncover: Callable[[list[Entry]], list[int]],
+) -> Picture:
+    """`to_uncover` picks the positions of hidden entries that the picture should show."""
     async with replaying(example, archive, browser) as (context, _):
         traffic, page = Traffic(context, 0.4), await context.new_page()
         await page.goto(url, timeout=0)
@@ -70,15 +81,26 @@ async def take_picture(example: Example, archive: Archive, url: str, browser: Br
         await session.send("Emulation.setScriptExecutionDisabled", {"value": True})
         with suppress(PlaywrightError):
             await page.evaluate(_UNCOVER)
-        return await _picture_of(page, url)
+        measured = await _measure(page.main_frame)
+        entries = _entries(measured, 0, 0)
+        if hidden := await asyncio.to_thread(to_uncover, entries):
+            await _measure(page.main_frame, hidden)
+            measured = await _measure(page.main_frame)
+            entries = [
+                entry._replace(is_uncovered=before.box is None)
+                for before, entry in zip(entries, _entries(measured, 0, 0), strict=False)
+            ]
+        return await _picture_of(page, url, measured, entries)
 
 
-async def _picture_of(page: Page, url: str) -> Picture:
-    measured = str(await page.evaluate(_MEASURE, MAX_ENTRIES))
+async def _measure(frame: Frame, hidden: list[int] | None = None) -> str:
+    return str(await frame.evaluate(_MEASURE, [MAX_ENTRIES, hidden or []]))
+
+
+async def _picture_of(page: Page, url: str, measured: str, entries: list[Entry]) -> Picture:
     size = _SIZE.match(measured)
     whole_width, whole_height = (max(1, int(size[at]) if size else 0) for at in (1, 2))
     width, height = min(whole_width, MAX_WIDTH), min(whole_height, MAX_HEIGHT)
-    entries = _entries(measured, 0, 0)
     for frame in page.frames[1 : 1 + _MAX_FRAMES]:
         # A frame may never have loaded, or may have gone.
         with suppress(PlaywrightError):
@@ -108,7 +130,7 @@ def _is_in(box: Box, width: int, height: int) -> bool:
 async def _entries_of(frame: Frame) -> list[Entry]:
     if not frame.url or not (box := await (await frame.frame_element()).bounding_box()):
         return []
-    return _entries(str(await frame.evaluate(_MEASURE, MAX_ENTRIES)), box["x"], box["y"])
+    return _entries(await _measure(frame), box["x"], box["y"])
 
 
 def _entries(measured: str, x: float, y: float) -> list[Entry]:

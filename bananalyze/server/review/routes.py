@@ -16,7 +16,7 @@ from bananalyze.server.responses import json_response
 from bananalyze.server.review.edits import Edit
 from bananalyze.server.review.snapshots import Snapshots
 from bananalyze.server.review.store import ReviewStore, why_not_editable
-from bananalyze.server.review.values import as_json, values_of
+from bananalyze.server.review.values import as_json, blank_answer, values_of
 from bananalyze.sessions.errors import ApiError
 from bananalyze.sites.interactive import render
 from bananalyze.types.example import UNREVIEWED
@@ -38,7 +38,8 @@ Id = Annotated[str, Query(alias="id")]
 
 def add_review(app: FastAPI, dataset: Dataset, *, edit: bool) -> None:
     """With `edit`, the dataset must be one that `why_not_editable` has nothing against."""
-    store, snapshots, token = ReviewStore(dataset), Snapshots(), secrets.token_urlsafe(32)
+    store, snapshots = ReviewStore(dataset), Snapshots(dataset.examples)
+    token = secrets.token_urlsafe(32)
     read_only = None if edit else why_not_editable(dataset) or _how_to_edit(dataset)
 
     @asynccontextmanager
@@ -130,6 +131,7 @@ def _described(store: ReviewStore, example_id: str) -> dict[str, Any]:
         "is_unreviewed": UNREVIEWED in example.tags,
         "skip_reason": example.skip_reason,
         "schema": as_json(example.schema_, 2) if example.schema_ else None,
+        "blank": as_json(blank_answer(example), 2),
         "checks": [
             {"type": check.type, "answers": [as_json(one, 2) for one in check.accepted]}
             for check in example.evals

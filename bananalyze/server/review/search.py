@@ -4,7 +4,7 @@ import re
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from typing import NamedTuple
 from bananalyze.check.content import SnapshotContent
 from bananalyze.check.evidence import Evidence
 from bananalyze.grading.values.url import canonical
-from bananalyze.server.review.picture import Entry, Picture
+from bananalyze.server.review.picture import Entry
 
 Sought = str | int | float
 
@@ -23,6 +23,7 @@ _TOKEN = re.compile(rf"\d+|[{_UNSPACED}]|[^\W\d_{_UNSPACED}]+")
 _MARKS = re.compile("[™®©℠]")
 _LINK = re.compile(r"(?:https?://|/[^\s/])\S*")
 _LONGEST_RESPELLED = 40
+_MOST_UNCOVERED = 3
 
 
 class Match(NamedTuple):
@@ -54,23 +55,39 @@ def text_of(entries: Sequence[Entry]) -> str:
     return "".join(("" if one.kind == "part" else " ") + one.text for one in entries).strip()
 
 
+def _is_shown(entry: Entry) -> bool:
+    return entry.box is not None and not entry.is_uncovered
+
+
+def _continues_number(before: Entry | None, entry: Entry) -> bool:
+    """Markup may split a number in two. Raised digits, such as cents, are another number."""
+    if (
+        before is None
+        or entry.kind != "part"
+        or not (before.text[-1:] + entry.text[:1]).isdecimal()
+    ):
+        return False
+    return not (before.box and entry.box) or before.box.top == entry.box.top
+
+
 class Words:
     """Some of a page's entries, read as one text."""
 
-    def __init__(self, picture: Picture, language: str | None, wanted: Callable[[Entry], bool]):
-        self._picture, self._language = picture, language
-        self._places = [at for at, entry in enumerate(picture.entries) if wanted(entry)]
-        self._entries = [picture.entries[at] for at in self._places]
+    def __init__(self, page: "PageSearch", wanted: Callable[[Entry], bool]) -> None:
+        self._url, self._language = page.url, page.language
+        self._places = [at for at, entry in enumerate(page.entries) if wanted(entry)]
+        self._entries = [page.entries[at] for at in self._places]
         self._starts: list[int] = []
         self._edges: set[int] = set()
         pieces, length = [" "], 1
-        for entry in self._entries:
+        for before, entry in zip([None, *self._entries], self._entries, strict=False):
             if entry.kind[0] == "@":
                 pieces.append("|")
                 length += 1
             self._starts.append(length)
-            for token in tokens_of(entry.text):
-                if token[0].isdecimal() and pieces[-1][-1].isdecimal():
+            for number, token in enumerate(tokens_of(entry.text)):
+                is_next_number = token[0].isdecimal() and pieces[-1][-1].isdecimal()
+                if is_next_number and (number or not _continues_number(before, entry)):
                     pieces.append(".")
                     length += 1
                 self._edges.update((length, length + len(token)))
@@ -119,7 +136,11 @@ class Words:
             start = self._letters.find(letters, start + 1)
 
     def _match(self, first: int, last: int, is_whole: bool) -> Match:
-        is_line = all(self._starts_line(at) for at in (first, last + 1))
+        # A mark such as a slash, or a label's colon, sets a value off as a line's end does.
+        begins = self._starts_line(first) or not self._entries[first - 1].text[-1:].isalnum()
+        is_line = begins and (
+            self._starts_line(last + 1) or not self._entries[last + 1].text[:1].isalnum()
+        )
         return Match(self._places[first], self._places[last], is_whole * (1 + is_line))
 
     def _starts_line(self, at: int) -> bool:
@@ -154,19 +175,29 @@ class Words:
 
     def _evidence_of(self, spans: list[tuple[int, int]]) -> Evidence:
         texts = [text_of(self._entries[first : last + 1]) for first, last in spans]
-        return Evidence(SnapshotContent(texts), self._picture.url, self._language)
+        return Evidence(SnapshotContent(texts), self._url, self._language)
 
 
 class PageSearch:
-    def __init__(self, picture: Picture, language: str | None) -> None:
-        self.picture, self._language = picture, language
-        self.shown = Words(picture, language, lambda one: one.kind[0] != "@" and bool(one.box))
+    def __init__(self, entries: list[Entry], url: str, language: str | None) -> None:
+        self.entries, self.url, self.language = entries, url, language
+        self.shown = Words(self, lambda entry: entry.kind[0] != "@" and _is_shown(entry))
+
+    def hidden(self, values: Iterable[Sought]) -> list[int]:
+        """The positions of those values that the page holds, but does not show."""
+        positions = []
+        for value in values:
+            matches, words = self.find(value)
+            if words is None or words is self.written:
+                ends = (at for match in matches[:_MOST_UNCOVERED] for at in match[:2])
+                positions += [at for at in ends if not self.entries[at].box]
+        return positions
 
     def find(self, value: Sought) -> tuple[list[Match], Words | None]:
         """Its places in the plainest form that the page has, and the words they were found in."""
         if is_link(value):
-            links = self._links.get(canonical(str(value), self.picture.url), [])
-            shown = [match for match in links if self.picture.entries[match.first].box]
+            links = self._links.get(canonical(str(value), self.url), [])
+            shown = [match for match in links if _is_shown(self.entries[match.first])]
             return (shown or links, None) if links else (self.shown.find(value), self.shown)
         if matches := self.shown.find(value):
             return matches, self.shown
@@ -177,18 +208,18 @@ class PageSearch:
     @cached_property
     def written(self) -> Words:
         """The hidden words too."""
-        return Words(self.picture, self._language, lambda entry: entry.kind[0] != "@")
+        return Words(self, lambda entry: entry.kind[0] != "@")
 
     @cached_property
     def _attributes(self) -> Words:
-        return Words(self.picture, self._language, lambda entry: entry.kind[0] == "@")
+        return Words(self, lambda entry: entry.kind[0] == "@")
 
     @cached_property
     def _links(self) -> dict[object, list[Match]]:
         links = defaultdict(list)
-        for at, entry in enumerate(self.picture.entries):
+        for at, entry in enumerate(self.entries):
             if entry.kind[0] == "@" and "/" in entry.text:
                 words = entry.text.split() if entry.kind.endswith("srcset") else [entry.text]
                 for word in words:
-                    links[canonical(word.rstrip(","), self.picture.url)].append(Match(at, at, 2))
+                    links[canonical(word.rstrip(","), self.url)].append(Match(at, at, 2))
         return links

@@ -1,10 +1,11 @@
 """Replays snapshots for the review page, and keeps the latest pictures and findings."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from threading import Lock
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from playwright.async_api import Browser
 from playwright.async_api import Error as PlaywrightError
@@ -19,7 +20,7 @@ from bananalyze.errors import HarnessError, InputError
 from bananalyze.server.review.browser_thread import BrowserThread
 from bananalyze.server.review.elsewhere import Recording
 from bananalyze.server.review.locate import line_boxes, locate
-from bananalyze.server.review.picture import TILE_HEIGHT, Picture, take_picture
+from bananalyze.server.review.picture import TILE_HEIGHT, Entry, Picture, take_picture
 from bananalyze.server.review.search import PageSearch, text_of
 from bananalyze.server.review.store import version_of
 from bananalyze.server.review.values import values_of
@@ -35,12 +36,18 @@ _KEPT_RECORDINGS = 3
 _KEPT_FINDINGS = 2000
 
 
+class _Page(NamedTuple):
+    picture: Picture
+    search: PageSearch
+
+
 class Snapshots:
-    def __init__(self) -> None:
+    def __init__(self, examples: Sequence[Example]) -> None:
+        self._examples = examples
         self._picturing, self._checking = BrowserThread(at_once=2), BrowserThread(at_once=1)
         self._stamps: dict[Path, tuple[int, int]] = {}
-        self._archives, self._files = ArchiveCache(), SnapshotFiles()
-        self._pages: dict[object, PageSearch] = {}
+        self._archives, self._files = ArchiveCache(), SnapshotFiles(self._examples)
+        self._pages: dict[object, _Page] = {}
         self._recordings: dict[object, Recording] = {}
         self._findings: dict[object, dict[str, Any]] = {}
         self._lock = Lock()
@@ -85,21 +92,26 @@ class Snapshots:
     async def close(self) -> None:
         await asyncio.gather(self._picturing.close(), self._checking.close())
 
-    async def _page(self, example: Example, url: str) -> PageSearch:
+    async def _page(self, example: Example, url: str) -> _Page:
+        def hidden(entries: list[Entry]) -> list[int]:
+            sought = (value.value for value in values_of(example) if value.is_sought)
+            return PageSearch(entries, url, example.language).hidden(sought)
+
         async def take(browser: Browser) -> Picture:
             try:
                 async with asyncio.timeout(SECONDS_PER_PICTURE):
-                    return await take_picture(example, archive, url, browser)
+                    return await take_picture(example, archive, url, browser, hidden)
             except TimeoutError:
                 raise HarnessError("The replayed page does not respond.") from None
             except PlaywrightError as error:
                 raise HarnessError(f"The page does not open: {first_line(error)}") from None
 
-        key = self._snapshot(example), url, example.language, example.replay.model_dump_json()
+        key = self._snapshot(example), url, example.id, example.replay.model_dump_json()
         if (page := self._pages.get(key)) is None:
             archive = await asyncio.to_thread(self._archive, example)
             picture = await self._picturing.run(take)
-            page = await asyncio.to_thread(PageSearch, picture, example.language)
+            search = await asyncio.to_thread(PageSearch, picture.entries, url, example.language)
+            page = _Page(picture, search)
         return self._keep(self._pages, key, page, _KEPT_PICTURES)
 
     def _recording(self, example: Example) -> Recording:
@@ -117,7 +129,8 @@ class Snapshots:
         status = (path := archive_path(example)).stat()
         stamp = status.st_mtime_ns, status.st_size
         if self._stamps.setdefault(path, stamp) != stamp:
-            self._stamps[path], self._archives, self._files = stamp, ArchiveCache(), SnapshotFiles()
+            self._stamps[path] = stamp
+            self._archives, self._files = ArchiveCache(), SnapshotFiles(self._examples)
         return path, stamp
 
     def _keep(self, kept: dict[object, T], key: object, value: T, most: int) -> T:
@@ -129,15 +142,15 @@ class Snapshots:
 
 
 def _view(
-    example: Example, recording: Recording, first: PageSearch, other: PageSearch | None
+    example: Example, recording: Recording, first: _Page, other: _Page | None
 ) -> dict[str, Any]:
     values = values_of(example)
-    places = locate(first, values)
+    places = locate(first.search, values)
     elsewhere = recording.places(values, places, example.url, example.language)
     picture = (other or first).picture
     if other:
         moved = {key for key, place in elsewhere.items() if place.url == picture.url}
-        places = locate(other, [value for value in values if value.key in moved])
+        places = locate(other.search, [value for value in values if value.key in moved])
     else:
         places |= elsewhere
     words = (entry for entry in picture.entries if entry.kind[0] != "@")

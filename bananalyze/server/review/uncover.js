@@ -45,6 +45,8 @@
     set(element, { ...grown, position: "relative", inset: "auto", transform: "none", "min-height": "0", "max-width": "100%" });
   }
   for (const element of elements) {
+    // With the page's scripts stopped, Chromium would show this markup as text.
+    if (element.localName === "noscript") set(element, { display: "none" });
     if (element.localName === "img") element.loading = "eager";
     if (element.localName === "details" && !element.closest("nav, header")) {
       element.removeAttribute("name");

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from bananalyze.check.findings import field_path
 from bananalyze.grading.json.paths import Path, Pattern, parse_path
 from bananalyze.grading.json.schema import Shape
 from bananalyze.grading.values.text import normalised
+from bananalyze.types.derived import is_derived
 from bananalyze.types.example import Eval, Example
 
 _TYPES = {str: "text", int: "number", float: "number", bool: "boolean"}
@@ -46,7 +46,7 @@ class Value:
             "path": self.path,
             "row": written(self.row),
             "label": written(self.path[len(self.row) :]),
-            "finding_path": "$" + "".join(map(_as_check_writes, self.path)),
+            "finding_path": _as_check_writes(self.path),
             "text": self.value if is_text else as_json(self.value),
             "is_text": is_text,
             "type": self.type,
@@ -65,6 +65,12 @@ def values_of(example: Example) -> list[Value]:
         if answer is not None
         for value in _values(example, check, number, option, answer)
     ]
+
+
+def blank_answer(example: Example) -> Any:
+    """A form to fill in, for an example that has no answer yet."""
+    row = dict.fromkeys(Shape.of(example.schema_).fields)
+    return ([row] if row else []) if example.type.startswith("listing") else row
 
 
 def written(pattern: Pattern) -> str:
@@ -89,7 +95,6 @@ def _values(example: Example, check: Eval, number: int, option: int, answer: Any
     is_json = check.type == "json_match"
     ungraded = [parse_path(text) for text in check.not_graded]
     alternatives = {parse_path(text): others for text, others in check.alternatives.items()}
-    derived = [f".{field_path(name)}." for name in example.derived]
     leaves = list(_leaves(answer, (), (), Shape.of(example.schema_ if is_json else None)))
     # A null takes the type that its field has in other rows, or else in the schema.
     usual = {shape: _TYPES[type(value)] for _, _, value, shape in leaves if type(value) in _TYPES}
@@ -99,12 +104,11 @@ def _values(example: Example, check: Eval, number: int, option: int, answer: Any
             kind = usual.get(shape) or _KINDS.get(shape.kind, "json" if shape.fields else "text")
         else:
             kind = _TYPES.get(type(value), "json")
-        names = f".{'.'.join(step for step in path if isinstance(step, str))}."
         values.append(
             Value(
                 *(number, option, path, row, value, kind),
                 is_graded=not any(covers(pattern, path) for pattern in ungraded),
-                is_derived=any(name == ".." or name in names for name in derived),
+                is_derived=is_derived(_as_check_writes(path), example.derived),
                 is_sought=is_json and type(value) in (str, int, float) and value != "",
                 alternatives=[
                     other
@@ -140,5 +144,5 @@ def _written_step(step: object) -> str:
     return f".{step}" if is_plain else f"[{as_json(step)}]"
 
 
-def _as_check_writes(step: str | int) -> str:
-    return f".{step}" if isinstance(step, str) else f"[{step}]"
+def _as_check_writes(path: Path) -> str:
+    return "$" + "".join(f".{step}" if isinstance(step, str) else f"[{step}]" for step in path)

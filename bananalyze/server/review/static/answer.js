@@ -35,7 +35,7 @@ function answerOf({ checks, values }, number, option) {
     rows.at(-1).append(lines[at]);
     last = value.row;
   });
-  if (!rows.length) rows.push(element("p", { class: "muted" }, "This check has no expected answer."));
+  if (!rows.length) rows.push(element("p", { class: "muted" }, "This check has no expected answer. Press E to write one."));
   return [title && element("h3", {}, title), ...rows];
 }
 
@@ -46,11 +46,13 @@ function rowName(row) {
   return `Row ${rowNumber(row)}${list && ` of ${list}`}`;
 }
 
+const breakable = (name) => name.split(/(?<=[._])/).flatMap((part) => [part, element("wbr", {})]);
+
 function lineOf(value, at) {
   const isLiteral = !value.is_text || !value.text.trim();
   const classes = ["value", !value.label && "bare", !value.is_graded && "ungraded"].filter(Boolean).join(" ");
   return element("div", { class: classes, role: "option", "data-at": at },
-    element("bdi", { class: "name" }, value.label || (value.row && `${rowNumber(value.row)}`)),
+    element("bdi", { class: "name" }, breakable(value.label || (value.row && `${rowNumber(value.row)}`))),
     element("span", { class: isLiteral ? "text literal" : "text", dir: "auto" },
       value.is_text && isLiteral ? JSON.stringify(value.text) : value.text),
     element("span", { class: "chip" }),
@@ -64,7 +66,7 @@ export function drawStatuses({ example, view, findings }, statuses) {
   const keys = new Map(example.values.map((value) => [findingOf(value, findings), value.key]));
   const line = (tone, text, key) => element("p", { class: tone, "data-key": key }, text);
   fill("findings",
-    view?.places && line(doubts ? "doubt" : "good",
+    view?.places && statuses.length && line(doubts ? "doubt" : "good",
       `${doubts || "None"} of ${statuses.length} values ${doubts > 1 ? "are" : "is"} in doubt.`),
     !findings && line("muted", "Checking…"),
     findings?.error && line("danger", `The check did not finish. ${findings.error}`),

@@ -74,7 +74,8 @@ export function editAnswer() {
   const { check, option } = focused() ?? { check: 0, option: 0 };
   const answer = state.example.checks[check]?.answers[option];
   if (answer === undefined) return say("This example has no check that could hold an answer.", true);
-  openEditor({ check, option, path: [], type: "json" }, "Correct the whole answer", answer);
+  openEditor({ check, option, path: [], type: "json" }, "Correct the whole answer",
+    answer === "null" ? state.example.blank : answer);
 }
 
 function openEditor(place, label, old, selected) {

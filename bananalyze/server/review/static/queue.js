@@ -35,6 +35,7 @@ export function draw(current) {
   byId("count").textContent = `${done} of ${shown.length} reviewed`;
   fill("queue", shown.map((one) => element("li", {
     "data-id": one.id,
+    title: one.id,
     class: one.is_unreviewed ? "unreviewed" : null,
     "aria-current": one === entry ? "true" : null,
   }, one.id)));

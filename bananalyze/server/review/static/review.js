@@ -15,7 +15,9 @@ export const statuses = () => state.example.values.map((value) => statusOf(value
 
 function placeOf(value) {
   const place = state.view?.places?.[value.key];
-  return (place?.how === "page" && state.pages.get(place.url)?.places?.[value.key]) || place;
+  const there = place?.how === "page" && state.pages.get(place.url)?.places?.[value.key];
+  if (!there) return place;
+  return there.how === "shown" ? { ...place, spots: there.spots } : { ...there, is_alone: place.is_alone };
 }
 
 export async function open(id, key) {

@@ -5,7 +5,8 @@ const PLACES = {
   address: ["in the URL", "good", "It is in the page's address:"],
   attribute: ["attribute", "", "It is not shown as text, but is in an attribute:"],
   page: ["other page", "", "It is on another page of the snapshot."],
-  data: ["in data", "", "It is not on the first page, but in the response from"],
+  data: ["in data", "", "The first page does not show it, but it is in the response from"],
+  uncovered: ["uncovered", "", "The page hides it at first. It has been uncovered for this picture."],
   hidden: ["hidden", "doubt", "It is in the page, but cannot be seen there."],
   apart: ["other row", "doubt", "It was found only in another row of the page."],
   partly: ["in part", "bad", "This part of it was not found:"],
@@ -24,10 +25,10 @@ export function statusOf(value, place, { example, view, findings }) {
   if (!view || view.error) return status("", "", "");
   const isMissing = findingOf(value, findings);
   if (place && !isMissing) {
-    const [word, tone, sentence] = PLACES[place.how];
+    const [word, usualTone, sentence] = PLACES[place.how];
+    const tone = value.is_derived && usualTone === "bad" ? "" : place.is_alone ? "doubt" : usualTone;
     const more = place.spots.length > 1 ? " Press o for the other places that hold it." : "";
-    const ending = place.how === "data" ? ` ${place.url}` : more;
-    return status(word, value.is_derived && tone === "bad" ? "" : tone, sentence + ending, place.context);
+    return status(word, tone, sentence + (place.how === "data" ? ` ${place.url}` : more), place.context);
   }
   if (value.is_derived) return status("derived", "", "The example says that the page implies it.");
   if (place?.how === "partly") return status(...PLACES.partly, place.context);
