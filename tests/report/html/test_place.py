@@ -145,6 +145,15 @@ async def test_words_stay_whole_on_a_phone(page, show, mixed_run):
     assert await page.locator("#episode-body").evaluate("e => e.scrollWidth <= e.clientWidth")
 
 
+async def test_addresses_wrap_between_words_on_a_phone(page, show, tmp_path):
+    item = example("a", {"url": "https://hirewell.test/vacancies/2169807/technical/documentation"})
+    await page.set_viewport_size({"width": 380, "height": 700})
+    await show(make_run(tmp_path / "run", [answered(item, {})], [item]))
+    await page.click(NAMES)
+    await expect(page.locator(".differences")).to_be_visible()
+    assert await page.locator("dialog").evaluate(BROKEN_WORDS) == []
+
+
 async def test_long_ids_keep_their_ends(page, show, tmp_path):
     ids = [f"northwind-procurement-portal-listing-detail-{n:02}" for n in (1, 2)]
     await page.set_viewport_size({"width": 900, "height": 700})

@@ -52,7 +52,7 @@ function placeButton(number, path, row) {
   return el(
     "button",
     { class: "place", title: "Show it in both answers", onclick },
-    row && el("b", {}, el("bdi", {}, row)),
+    row && el("b", {}, el("bdi", {}, breakable(row))),
     el("span", { class: "value" }, path),
   );
 }

@@ -2,6 +2,7 @@
 
 const byId = (id) => document.getElementById(id);
 const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/;
+const MAX_BREAKS = 2000;
 const count = (number) => number.toLocaleString("en");
 
 /** Strings among the children become text nodes, so data can never turn into markup. */
@@ -11,7 +12,7 @@ function el(tag, attributes, ...children) {
     if (name === "onclick") node.onclick = value;
     else if (value !== false && value != null) node.setAttribute(name, value);
   }
-  node.append(...children.flat().filter(Boolean));
+  for (const child of children.flat()) if (child) node.append(child);
   return node;
 }
 
@@ -24,9 +25,17 @@ const seconds = (ms) => (ms == null ? "" : `${(ms / 1000).toFixed(1)} s`);
 
 /** Lets each quoted text run in its own direction, while the JSON around it stays. */
 function isolated(whole) {
-  if (!RIGHT_TO_LEFT.test(whole)) return [whole];
+  if (!RIGHT_TO_LEFT.test(whole)) return breakable(whole);
   const parts = whole.split(/("(?:[^"\\\n]|\\.)*")/);
-  return parts.map((text, at) => (at % 2 && RIGHT_TO_LEFT.test(text) ? el("bdi", {}, text) : text));
+  const isOwn = (text, at) => at % 2 && RIGHT_TO_LEFT.test(text);
+  return parts.flatMap((text, at) => (isOwn(text, at) ? el("bdi", {}, text) : breakable(text)));
+}
+
+/** Lets a long address wrap after a slash, and not in the middle of a word. */
+function breakable(text) {
+  const parts = text.split(/(?<=\w[/&_])(?=\w)/);
+  if (parts.length > MAX_BREAKS) return [text];
+  return parts.flatMap((part, at) => (at ? [el("wbr", {}), part] : part));
 }
 
 /** Only a perfect score reads as 1. */

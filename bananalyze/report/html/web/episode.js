@@ -83,8 +83,8 @@ function resultView(row, details) {
   const problemList = problems.length && textBlock(problems.join("\n"));
   const missRows = misses.map(([kind, request, nearest, differs]) => [
     kind,
-    el("span", { class: "value" }, request),
-    el("span", { class: "value" }, differs ? `${nearest} (differs in ${differs})` : nearest),
+    el("span", { class: "value" }, isolated(request)),
+    el("span", { class: "value" }, isolated(differs ? `${nearest} (differs in ${differs})` : nearest)),
   ]);
   return el(
     "div",
@@ -122,7 +122,7 @@ function taskSection(row, details) {
   return section(
     "Goal",
     prose(details.goal),
-    el("dl", {}, entries.flatMap(([name, value]) => [el("dt", {}, name), el("dd", {}, value)])),
+    el("dl", {}, entries.flatMap(([name, value]) => [el("dt", {}, name), el("dd", {}, isolated(value))])),
   );
 }
 

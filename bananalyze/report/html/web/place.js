@@ -11,9 +11,10 @@ function watchedNode() {
   const isSteady = (node) => !node.closest("tr")?.querySelector(".pill.running") && isInView(node);
   if (focused?.closest("main") && isSteady(focused)) return focused;
   if (!scrollY && !isFiltered()) return null;
-  const candidates = "#episodes .filters, #table tbody tr, #episodes footer";
-  const inOrder = [candidates, "#overview .card"].flatMap((all) => [...document.querySelectorAll(all)]);
-  return inOrder.find(isSteady);
+  const isAtTable = isFiltered() || byId("episodes").getBoundingClientRect().top < innerHeight / 2;
+  const firstOf = (selector) => [...document.querySelectorAll(selector)].find(isSteady);
+  const inTable = isAtTable && firstOf("#episodes .filters, #table tbody tr, #episodes footer");
+  return inTable || firstOf("#overview .card");
 }
 
 function keepingPlace(update) {
