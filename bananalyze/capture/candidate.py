@@ -8,6 +8,7 @@ from typing import Any
 from bananalyze.archives.scrub.rules import Rules
 from bananalyze.archives.scrub.scrubber import KEPT_NAMES, Scrubber
 from bananalyze.catalog.local import examples_from, read_examples
+from bananalyze.catalog.parse import parse_example
 from bananalyze.catalog.write import NewExample, add_examples, already_there, index_of, stage
 from bananalyze.check.findings import CheckReport
 from bananalyze.errors import InputError
@@ -80,13 +81,13 @@ class Candidate:
             self.fields, self.replace = kept | self.fields, self.replace or is_live
         for key, flag in (("type", "--intent"), ("goal", "--goal")):
             if not self.fields.get(key, "").strip():
-                raise InputError(f'{flag} is needed, since "{identifier}" is a new example.')
+                raise InputError(f"{flag} is needed for a new example.")
         placeholder = {"url": "https://example.invalid/", "source": "har", "evals": _JUDGED}
-        examples_from([placeholder | self.fields], "The new example", None)
+        parse_example(placeholder | self.fields)
 
     def keep_answer_of(self, old: Record) -> None:
         """Reviewing is slow, so its result outlasts a new recording that gives no other answer."""
-        if all(old.get(key) == self.fields.get(key) for key in ("url", "goal", "schema_")):
+        if all(old.get(key) == self.fields.get(key) for key in ("goal", "schema_")):
             self._earlier = old
 
     def saved_login(self) -> Path | None:
@@ -111,7 +112,7 @@ class Candidate:
         record = {"id": self.fields["id"], **self.fields, "url": url, "source": source}
         if language:
             record["language"] = language
-        if (old := self._earlier) and answer in (None, expected_answer(old)):
+        if (old := self._earlier) and old["url"] == url and answer in (None, expected_answer(old)):
             record["evals"] = old["evals"]
             record = tagged(record, is_unreviewed=UNREVIEWED in old.get("tags", ()))
             if derived := [*old.get("derived", ()), *record.get("derived", ())]:

@@ -1,8 +1,9 @@
 """What a contributor says of one example, on the command line or in a manifest."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, SkipValidation, ValidationError
@@ -13,9 +14,9 @@ from bananalyze.capture.document import read_document
 from bananalyze.capture.saved_login import load_storage
 from bananalyze.capture.selector_map import Reading, parse_selectors, schema_of
 from bananalyze.capture.visit import MAX_PAGES, Script, Visit, load_script
-from bananalyze.errors import InputError, first_problem
+from bananalyze.errors import InputError, first_problem, suggest
 from bananalyze.files import read_json
-from bananalyze.types.records import normalise_intent
+from bananalyze.types.records import Intent, normalise_intent
 
 _YAML = (".yaml", ".yml")
 
@@ -35,7 +36,7 @@ _Format = Annotated[Literal["mhtml", "har"], BeforeValidator(lambda word: str(wo
 class Options(BaseModel):
     """The options of `capture`, with the files that they name already read."""
 
-    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, str_strip_whitespace=True)
 
     id: str
     url: str = ""
@@ -76,6 +77,9 @@ class Options(BaseModel):
             is_misread = first["type"] == "string_type" and isinstance(first["input"], bool)
             hint = " Put it in quotes." if is_misread else ""
             raise InputError(first_problem(error) + hint) from None
+        options.intent = intent = normalise_intent(options.intent)
+        if intent and intent not in get_args(Intent):
+            raise InputError(f'The intent is "{intent}". {suggest(intent, get_args(Intent))}')
         if options.format == "mhtml" and (options.next or options.follow or options.explore):
             raise InputError(
                 "--next, --follow and --explore need --format har: an MHTML file holds one page."
@@ -89,7 +93,7 @@ class Options(BaseModel):
         fields = {
             **self.model_dump(include=texts),
             "url": self.url and web_address(self.url),
-            "type": normalise_intent(self.intent),
+            "type": self.intent,
             "schema_": self.schema_,
         }
         if self.selectors and not self.schema_:
@@ -144,10 +148,8 @@ _READERS = {
 
 
 def web_address(url: str) -> str:
-    try:
-        parts = urlsplit(url.strip())
+    with suppress(ValueError):
+        parts = urlsplit(url)
         if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
-            return url.strip()
-    except ValueError:
-        pass
+            return url
     raise InputError(f'"{url}" is not a web address such as https://example.com/page.')

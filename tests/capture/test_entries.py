@@ -24,7 +24,8 @@ def test_an_entry_wins_over_a_flag_and_that_over_the_top(read, tmp_path):
     (tmp_path / "answers").mkdir()
     (tmp_path / "answers/b.json").write_text(json.dumps({"name": "Bellows"}))
     (tmp_path / "in.py").write_text("async def record(page): pass")
-    top = "script: in.py\ncheck-login: false\nwait-for: h1\ntimeout: 5\nsecret: badge\nselectors: {name: h1}"
+    top = "script: in.py\ncheck-login: false\nwait-for: h1\ntimeout: 5\n"
+    top += "secret: badge\nselectors: {name: h1}"
     own = "wait_for: null, timeout: 9, no-scroll: true, secret: [pass], tags: 'x, y'"
     second = f"id: 007, url: 'https://shop.test/b', expected: answers/b.json, {own}"
     manifest = read(A, second, top=top, timeout=7)

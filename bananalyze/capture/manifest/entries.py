@@ -12,7 +12,7 @@ from bananalyze.capture.candidate import Candidate, stored_examples
 from bananalyze.capture.document import read_document
 from bananalyze.capture.options import Options, web_address, with_files
 from bananalyze.capture.visit import Script, Visit
-from bananalyze.catalog.local import examples_from
+from bananalyze.catalog.parse import parse_example
 from bananalyze.check.findings import schema_problems
 from bananalyze.errors import InputError, suggest
 from bananalyze.types.records import Record
@@ -174,8 +174,8 @@ def _entry(
     candidate.complete(stored)
     visit, digest = options.visit(candidate), _digest(options, uses_login)
     if options.expected is not None:
-        [example] = examples_from([candidate.fields | {"source": "har"}], "The example", None)
-        for problem in schema_problems(example):
+        example = parse_example(candidate.fields | {"source": "har"})
+        if problem := next(schema_problems(example), None):
             raise InputError(problem.message)
     elif old:
         candidate.keep_answer_of(old)
