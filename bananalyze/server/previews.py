@@ -73,6 +73,7 @@ class Previews:
                     return await page.screenshot(
                         type="jpeg",
                         quality=70,
+                        animations="disabled",
                         full_page=True,
                         clip={"x": 0, "y": 0, "width": VIEWPORT["width"], "height": MAX_HEIGHT},
                     )
