@@ -37,11 +37,19 @@ const EDITS = {
 };
 const SAME_AS = { ArrowDown: "j", ArrowUp: "k", ArrowRight: "n", ArrowLeft: "p", Enter: "e" };
 
-let commands = Promise.resolve(), waiting = 0;
+let commands = Promise.resolve(), waiting = 0, failures = 0;
 
+// Keys that wait behind a refused edit are dropped, so that it is not followed by an accept.
 function run(command) {
+  const failuresBefore = failures;
   waiting++;
-  commands = commands.then(command).catch((error) => say(error.message, true)).finally(() => waiting--);
+  commands = commands
+    .then(() => failures === failuresBefore && command())
+    .catch((error) => {
+      failures++;
+      say(error.message, true);
+    })
+    .finally(() => waiting--);
 }
 
 // A key that waited for a slow write may find the editor open, and is then part of the text.

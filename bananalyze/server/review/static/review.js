@@ -55,7 +55,7 @@ async function lookAhead(ids, isOpen) {
     const next = await get("example", { id }).catch(() => null);
     if (!next || !isOpen()) return;
     const view = await slowly("view", next);
-    if (view.tiles) new Image().src = view.tiles[0];
+    for (const tile of view.tiles ?? []) new Image().src = tile;
     if (isOpen() && id === ids[0]) slowly("findings", state.example).then(() => isOpen() && slowly("findings", next));
   }
 }
