@@ -111,7 +111,8 @@ class _Locator:
     def _of_rows(self, rows: list[list[Value]]) -> dict[str, Place]:
         uses = Counter(value for row in rows for value in {one.value for one in row})
         anchors: list[int] = []
-        anchored, places = [], {}
+        anchored = []
+        places: dict[str, Place] = {}
         for row in rows:
             found = list(filter(self._matches, row))
             own = [value for value in found if uses[value.value] == 1 and _is_telling(value)]

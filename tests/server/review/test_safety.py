@@ -43,7 +43,8 @@ def forgery(review, name):
     body = json.dumps(json.dumps(review.request(name, "accept")))
     return f"""Promise.allSettled(["cors", "no-cors"].map((mode) =>
         fetch("{review.url}/review/api/edit", {{method: "POST", mode, body: {body},
-          headers: {{"X-Review-Token": "{review.token}", "Content-Type": "application/json"}}}})))"""
+          headers: {{"X-Review-Token": "{review.token}", "Content-Type": "application/json"}},
+        }})))"""
 
 
 @pytest.mark.parametrize(
