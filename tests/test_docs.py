@@ -16,7 +16,7 @@ README = (ROOT / "README.md").read_text()
 
 
 def commands_in(text):
-    blocks = "\n".join(re.findall(r"```\w*\n(.*?)```", text, re.S)).replace("\\\n", " ")
+    blocks = "\n".join(re.findall(r"```.*?\n(.*?)```", text, re.S)).replace("\\\n", " ")
     lines = re.findall(r"^bananalyze (.*)", blocks, re.M)
     return [shlex.split(re.split(r" [&|>] | &$", line)[0], comments=True) for line in lines]
 
@@ -25,7 +25,7 @@ def test_the_readmes_agent_passes_blind_from_a_built_wheel(tmp_path):
     build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
     subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(site := tmp_path / "site")
-    source = re.search(r"```python\n(.*?)```", README, re.S)[1]
+    source = re.search(r"```python.*?\n(.*?)```", README, re.S)[1]
     assert source in (ROOT / "agents/quickstart.py").read_text()
     check = f"import bananalyze, bananalyzer\nassert {str(site)!r} in bananalyze.__file__\n"
     (tmp_path / "agent.py").write_text(source + check)
@@ -57,7 +57,7 @@ def test_links_lead_somewhere_and_commands_use_real_flags(page):
 
 
 def test_the_harness_examples_run(tmp_path):
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/harness.md").read_text(), re.S)
+    blocks = re.findall(r"```python.*?\n(.*?)```", (ROOT / "docs/harness.md").read_text(), re.S)
     for block, printed in zip(blocks, ("failed 0.", "failed"), strict=False):
         done = subprocess.run(
             [sys.executable, "-c", block], cwd=tmp_path, capture_output=True, text=True
