@@ -24,6 +24,8 @@ class Drafts:
     answers: dict[str, Any] = field(default_factory=dict)
     disputed: list[str] = field(default_factory=list)
     """Those whose attempts gave different answers."""
+    overwritten: list[str] = field(default_factory=list)
+    """Those that had another answer before."""
     agreed: list[str] = field(default_factory=list)
     """Those whose stored answer the agent gave too."""
     protected: list[str] = field(default_factory=list)
@@ -56,6 +58,7 @@ def choose_drafts(run: RunFolder, examples: Sequence[Example], *, replace: bool)
                 drafts.agreed.append(example.id)
                 continue
             drafts.answers[example.id] = best
+            drafts.overwritten += [example.id] if checks else []
             drafts.disputed += [example.id] if len(votes) > 1 else []
     return drafts
 

@@ -1,5 +1,6 @@
 """Drafts an expected answer from a map of its fields to CSS selectors."""
 
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
@@ -30,6 +31,10 @@ class Reading:
     attribute: str = ""
     is_list: bool = False
     fields: tuple[tuple[str, "Reading"], ...] | None = None
+
+    @property
+    def has_link(self) -> bool:
+        return self.attribute in _LINKS or any(field.has_link for _, field in self.fields or ())
 
     def __str__(self) -> str:
         return f"{self.css} @{self.attribute}".strip() if self.attribute else self.css
@@ -100,28 +105,29 @@ def _named(found: Any, reading: Reading) -> Any:
     return rows if reading.is_list else rows[0]
 
 
-def join_pages(answers: list[Any]) -> Any:
+def join_pages(answers: list[Any], reading: Reading) -> Any:
     """Lists go on from page to page. Any other value is that of the first page that has it."""
-    if isinstance(answers[0], dict):
-        return {name: join_pages([answer[name] for answer in answers]) for name in answers[0]}
-    if not isinstance(answers[0], list):
+    if reading.fields and not reading.is_list:
+        return {
+            name: join_pages([answer[name] for answer in answers], field)
+            for name, field in reading.fields
+        }
+    if not reading.is_list:
         return next((answer for answer in answers if answer is not None), None)
     joined: list[Any] = []
     for before, rows in zip([[], *answers], answers, strict=False):
         # After "load more", a page still shows the rows that it had.
         joined += rows[len(before) :] if rows[: len(before)] == before else rows
-    return joined
+    # Equal rows may be different things, but not if they lead to the same place.
+    return list({json.dumps(row): row for row in joined}.values()) if reading.has_link else joined
 
 
 def matches(reading: Reading, answer: Any, path: str = "") -> Iterator[tuple[str, bool]]:
     """Names each selector, and says whether it gave this answer a value."""
     rows = answer if isinstance(answer, list) else [] if answer is None else [answer]
-    if not reading.fields or (reading.is_list and not rows):
+    if reading.is_list or not reading.fields:
         yield f'"{reading}"' + (f" ({path})" if path else ""), bool(rows)
-        return
-    if reading.is_list:
-        yield f'"{reading}"' + (f" ({path})" if path else ""), True
-    for name, field in reading.fields:
+    for name, field in reading.fields or ():
         for row in rows:
             value = row.get(name) if isinstance(row, dict) else None
             yield from matches(field, value, f"{path}.{name}" if path else name)

@@ -136,7 +136,7 @@ async def carry_out(visit: Visit, context: BrowserContext) -> Visited:
     if visit.next or visit.follow:
         await _walk(visit, visited)
     if visit.selectors and visited.drafts:
-        visited.answer = join_pages(visited.drafts)
+        visited.answer = join_pages(visited.drafts, visit.selectors)
         if not any(has_value for _, has_value in matches(visit.selectors, visited.answer)):
             raise InputError("--selectors: none of them finds anything on the page.")
     return visited

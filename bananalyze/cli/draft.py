@@ -29,6 +29,7 @@ def command(run: Path, dataset: str, ids: tuple[str, ...], replace: bool) -> int
     store_drafts(folder, drafts, replace=replace)
 
     groups = {
+        "had a different answer before, so look at them closely": drafts.overwritten,
         "took the commonest answer of attempts that disagree": drafts.disputed,
         "unchanged, since the agent gave the stored answer": drafts.agreed,
         "unchanged, since only --replace overwrites a confirmed answer": drafts.protected,

@@ -70,9 +70,11 @@ async def test_a_list_goes_on_across_pages(guarded, origin):
     jsonschema.validate(recording.answer, json_schema_of(schema_of(selectors), "listing_detail"))
 
 
-def test_rows_that_stay_after_load_more_count_once():
+def test_links_and_rows_that_stay_after_load_more_count_once():
     pages = [{"of": None, "all": ["a"]}, {"of": "x", "all": ["a", "b"]}, {"of": "y", "all": ["a"]}]
-    assert join_pages(pages) == {"of": "x", "all": ["a", "b", "a"]}
+    for css, rows in (("li", ["a", "b", "a"]), ("a @href", ["a", "b"])):
+        reading = parse_selectors({"of": "h1", "all": [css]})
+        assert join_pages(pages, reading) == {"of": "x", "all": rows}
 
 
 @pytest.mark.parametrize("written", [None, 3, "", [], ["a", "b"], [{"name": "a"}], {}])

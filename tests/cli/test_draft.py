@@ -48,7 +48,7 @@ def test_a_run_without_a_judge_drafts_all_but_the_confirmed(draft, tmp_path):
     edit_examples(tmp_path, {"reworded": lambda record: record | {"goal": "Price it."}})
     done, records = draft()
     assert done.returncode == 1
-    assert "Drafted 3 " in done.stdout
+    assert "Drafted 3 " in done.stdout and "look at them closely: drafted." in done.stdout
     assert "or an empty one: empty, crash." in done.stdout and "run: reworded." in done.stdout
     taken = {"type": "json_match", "expected": {"name": "Anvil"}}
     assert {name: (item["evals"], item.get("tags")) for name, item in records.items()} == {
