@@ -152,5 +152,5 @@ def _respelled(response: _Response, values: list[Value], language: str | None) -
 def _link_ending(link: Sought) -> str:
     """The least that a page may write of a link: its last step if that is telling, or its path."""
     path = re.sub(r"^https?://[^/?#]*", "", str(link).strip())
-    relative = re.search(r"[^/?]*[.?][^/]*\d[^/]*$|[^/]*\d[^/]{7,}/?$", path)
-    return relative[0] if relative else path
+    last = path.rstrip("/").rpartition("/")[2]
+    return last if len(last) > 7 and any(map(str.isdecimal, last)) else path

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.async_api import expect
 
-from tests.server.review.reviewing import example
+from tests.server.review.reviewing import SHOP, example, har
 
 ROWS = [
     {"name": "Copper kettle", "price": 12.0},
@@ -58,6 +58,19 @@ async def test_an_example_is_corrected_and_accepted_by_keys_alone(review, page):
     await page.keyboard.type("uuuuu")
     await expect(page.locator("#message")).to_have_text("Undone: Deleted the row.")
     assert review.stored() == [done, example("shop", ROWS), last]
+
+
+async def test_stepping_to_a_value_of_a_later_page_shows_that_page(review, page):
+    pages = {f"{SHOP}/pages": ("text/html", LISTING), f"{SHOP}/2": ("text/html", "Dog bed, $99")}
+    review.store(example("pages", ROWS[:2], source="har"), pages=har(pages))
+    await page.goto(f"{review.url}/review")
+    chips = ["found", "found", "other page", "other page"]
+    await expect(page.locator(".value .chip")).to_have_text(chips)
+    for key, url, text in (("J", f"{SHOP}/2", "Dog bed"), ("K", f"{SHOP}/pages", "Copper kettle")):
+        await page.keyboard.press(key)
+        await expect(page.locator("#page-url")).to_have_text(url)
+        await expect(page.locator("#picture svg")).to_contain_text(text)
+        await expect(page.locator(".focus rect")).to_be_in_viewport()
 
 
 async def test_a_reload_keeps_the_place_and_a_stale_page_writes_nothing(review, page):
