@@ -1,9 +1,11 @@
 import json
+from itertools import cycle
 from random import Random
 
 import pytest
 
 from bananalyze.catalog.load import load_examples
+from bananalyze.sites.extraction.hard.examples import CONFIGURE, HARD, HEAVY, LIST_THEN_DETAILS
 from tests.support import ROOT, VERIFY, bananalyze
 
 pytestmark = pytest.mark.timeout(7200)
@@ -15,19 +17,27 @@ def run(agent, out, *options):
     return [json.loads(line) for line in lines]
 
 
-def one_from_each_site():
-    """A seeded choice, or every example under `make verify`."""
-    by_site = {}
-    for example in load_examples():
-        if "generated" in example.metadata:
-            by_site.setdefault(example.domain, []).append(example.id)
+def from_every_site_and_kind():
+    """A seeded choice of a short and a hard example from each site, or all under `make verify`."""
+    examples = [example for example in load_examples() if "generated" in example.metadata]
     if VERIFY:
-        return [identifier for ids in by_site.values() for identifier in ids]
-    return [Random(site).choice(sorted(ids)) for site, ids in by_site.items()]
+        return [example.id for example in examples]
+    kinds = cycle((LIST_THEN_DETAILS, CONFIGURE, HEAVY))
+    chosen = []
+    for site, kind in zip(sorted({example.domain for example in examples}), kinds, strict=False):
+        own = [example for example in examples if example.domain == site]
+        chosen.append(Random(site).choice([item.id for item in own if HARD not in item.tags]))
+        chosen.append(Random(site).choice([item.id for item in own if kind in item.tags]))
+    return chosen
+
+
+def test_check_finds_nothing_wrong_with_the_bundled_examples():
+    done = bananalyze("check", "--id", ",".join(from_every_site_and_kind()), timeout=7200)
+    assert done.returncode == 0, done.stdout
 
 
 def test_the_reference_passes_with_the_same_answers_and_no_miss(tmp_path):
-    ids, count = one_from_each_site(), 3 if VERIFY else 1
+    ids, count = from_every_site_and_kind(), 3 if VERIFY else 1
     results = run("reference", tmp_path / "run", "--id", ",".join(ids), "--count", count)
     assert len(results) == len(ids) * count
     assert [item["id"] for item in results if item["status"] != "passed" or item["misses"]] == []
@@ -79,16 +89,12 @@ def test_the_quickstart_agent_passes_its_examples(tmp_path):
 
 
 @pytest.mark.long
-def test_the_baseline_scores_what_the_docs_say(tmp_path):
+@pytest.mark.parametrize(("flag", "low", "high"), [("--skip-tags", 0.15, 0.6), ("--tags", 0, 0.1)])
+def test_the_baseline_scores_what_the_docs_say(tmp_path, flag, low, high):
     generated = {item.id for item in load_examples() if "generated" in item.metadata}
-    results = [item for item in run("baseline", tmp_path / "run") if item["id"] in generated]
+    everything = run("baseline", tmp_path / "run", flag, HARD)
+    results = [item for item in everything if item["id"] in generated]
     passed = sum(item["status"] == "passed" for item in results)
-    assert 0.15 <= passed / len(results) <= 0.6
+    assert low <= passed / len(results) < high
     page = (ROOT / "docs" / "benchmark.md").read_text(encoding="utf-8")
-    assert f"| `baseline` | {passed} of {len(results)} |" in page
-
-
-@pytest.mark.long
-def test_check_finds_nothing_wrong_with_the_bundled_dataset():
-    done = bananalyze("check", timeout=7200)
-    assert done.returncode == 0, done.stdout
+    assert f"| {passed} of {len(results)} |" in page

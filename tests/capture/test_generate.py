@@ -37,6 +37,14 @@ def test_a_fresh_set_is_clean_and_can_be_passed(tmp_path):
         assert done.returncode == 0, done.stdout
 
 
+def test_hard_examples_share_their_sites_archive_and_replace_only_their_like(tmp_path):
+    short = contribute(tmp_path, id="sumai-detail-01", metadata={"generated": {"site": "sumai"}})
+    generate(tmp_path, 3, sites=["sumai"], tags=["heavy-page"], limit=2, replace=True)
+    kept, *new = stored_records(tmp_path)
+    assert (kept, [record["id"] for record in new]) == (short, ["sumai-heavy-01", "sumai-heavy-02"])
+    assert len({record["resource_path"] for record in new}) == 1
+
+
 def test_replacing_keeps_contributed_examples_and_other_sites(tmp_path):
     mine = contribute(tmp_path)
     kept = contribute(tmp_path, id="kept", metadata={"generated": {"site": "ashby"}})
@@ -54,6 +62,7 @@ def test_the_rebuild_tool_gives_the_bundled_answers_and_keeps_a_contribution(tmp
     subprocess.run(tool, check=True)
     first, *rebuilt = stored_records(tmp_path)
     bundled = [record for record in stored_records(ROOT) if record["id"].startswith("layali-")]
+    bundled.sort(key=lambda record: record["id"])
     assert first == mine
     assert [record["evals"] for record in rebuilt] == [record["evals"] for record in bundled]
 
