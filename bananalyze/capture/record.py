@@ -98,6 +98,7 @@ async def record_visit(
         links = [link for found in visited.links.values() for link in found]
         if format == "har" and visit.explore is not None:
             links, end = await _go_further(recording, visit, visited, links)
+            await _guard_again(visit, visited)
     archive = recording.archive
     steps = replace(archive, exchanges=archive.exchanges[:start])
     if format == "har" and visit.explore is not None:
@@ -142,6 +143,15 @@ async def _go_further(
         explorer.notes.append(f"No further page was opened, since {reason}.")
     visited.notes += explorer.notes
     return list(explorer.links.values()), reader.trusted
+
+
+async def _guard_again(visit: Visit, visited: Visited) -> None:
+    """Any link may lead to the login page, so the first page must tell if the login has ended."""
+    if visit.guard and (visit.explore or visit.follow):
+        with suppress(PlaywrightError):
+            await visited.page.goto(visit.url)
+            await visited.traffic.settle(visited.page)
+            await visit.guard(visited.page)
 
 
 def _sites(visit: Visit, exchanges: list[Exchange]) -> list[str]:

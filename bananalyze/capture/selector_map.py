@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -114,8 +115,8 @@ def join_pages(answers: list[Any], reading: Reading) -> Any:
         }
     if not reading.is_list:
         return next((answer for answer in answers if answer is not None), None)
-    joined: list[Any] = []
-    for before, rows in zip([[], *answers], answers, strict=False):
+    joined = list(answers[0])
+    for before, rows in pairwise(answers):
         # After "load more", a page still shows the rows that it had.
         joined += rows[len(before) :] if rows[: len(before)] == before else rows
     # Equal rows may be different things, but not if they lead to the same place.

@@ -60,6 +60,7 @@ class _Handler(BaseHTTPRequestHandler):
         if self.path == "/held":
             site.held.wait(120)
         site.served.append(self.path)
+        site.is_open = self.path != "/item/0"  # The login ends with this page.
         number = self.path.rpartition("/")[2]
         return self._send(
             f"<h1>Lamp {number}</h1><p class=price>${number}.50</p><a href=../maker>Maker</a>"

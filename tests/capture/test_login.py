@@ -1,8 +1,12 @@
+from functools import partial
+
 import pytest
 
 from bananalyze.archives.scrub.rules import Rules
 from bananalyze.browser.record import record
 from bananalyze.capture.manifest.login import SignedOut, sign_in
+from bananalyze.capture.record import record_visit
+from bananalyze.capture.visit import Visit
 from bananalyze.errors import InputError
 from tests.capture.members import PASSWORD, members
 
@@ -39,6 +43,15 @@ async def test_a_login_that_has_ended_is_noticed(signed_in, wall, message):
     await page.goto(f"{site.url}/item/1", wait_until="networkidle" if wall == "data" else "load")
     with pytest.raises(SignedOut, match=message):
         await login.require_signed_in(f"{site.url}/item/1", page)
+
+
+async def test_a_login_that_ends_while_links_are_explored_is_noticed(signed_in, guarded):
+    site, login, _ = signed_in
+    site.is_open, site.wall, url = True, "redirect", f"{site.url}/item/0"
+    guard = partial(login.require_signed_in, url)
+    visit = Visit(url, storage=login.storage, guard=guard, explore=1, quiet=0.1)
+    with pytest.raises(SignedOut):
+        await record_visit(guarded, visit, "har")
 
 
 async def test_a_page_that_asks_for_the_login_in_place_is_no_login_page(guarded):

@@ -79,16 +79,12 @@ def test_one_login_serves_all_and_is_in_none(site, write, tmp_path):
     assert (site.sessions, site.served) == ([session], [])
 
 
-def test_no_page_is_stored_once_the_login_has_ended(site, write, tmp_path):
-    write([(f"lamp-{n}", f"/item/{n}", {}) for n in (1, 2)], format="mhtml")
-    with start(tmp_path, "-n", "1") as process:
-        while not site.served and process.poll() is None:
-            site.held.wait(0.02)
-        site.is_open = False
-        output = process.communicate()[0]
-    assert process.returncode == 1
-    assert "led to its login page" in output and "The same command signs in anew" in output
-    assert list(stored(tmp_path)) == ["lamp-1"]
+def test_no_page_is_stored_once_the_login_has_ended(write, tmp_path):
+    write([(f"lamp-{n}", f"/item/{n}", {}) for n in (0, 1)], format="mhtml")
+    done = bananalyze(*CAPTURE, "-n", "1", cwd=tmp_path)
+    assert done.returncode == 1
+    assert "led to its login page" in done.stdout and "signs in anew" in done.stdout
+    assert list(stored(tmp_path)) == ["lamp-0"]
 
 
 @pytest.mark.parametrize(
@@ -137,10 +133,10 @@ def test_a_wrong_selector_is_refused_before_the_login(site, write, tmp_path):
     assert not site.sessions
 
 
-def start(folder, *flags):
+def start(folder):
     """In a process group of its own, to which a terminal would send Ctrl-C."""
     return subprocess.Popen(
-        [*COMMAND, *CAPTURE, *flags],
+        [*COMMAND, *CAPTURE],
         cwd=folder,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
