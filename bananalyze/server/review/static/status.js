@@ -7,7 +7,7 @@ const PLACES = {
   page: ["other page", "", "It is on another page of the snapshot."],
   data: ["in data", "", "The first page does not show it, but it is in the response from"],
   uncovered: ["uncovered", "", "The page hides it at first. It has been uncovered for this picture."],
-  hidden: ["hidden", "doubt", "It is in the page, but cannot be seen there."],
+  hidden: ["hidden", "doubt", "It is in the page, but the picture does not show it."],
   apart: ["other row", "doubt", "It was found only in another row of the page."],
   partly: ["in part", "bad", "This part of it was not found:"],
 };
