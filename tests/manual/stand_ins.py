@@ -2,7 +2,11 @@
 
 from contextlib import contextmanager
 
+from tests.llm.scripted import say, scripted_endpoint
+
 
 @contextmanager
 def stand_ins():
-    yield {}
+    with scripted_endpoint() as model:
+        model.otherwise = say('{"name": "A guess"}')
+        yield {"http://127.0.0.1:8080/v1": model.url}
