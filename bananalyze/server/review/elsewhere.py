@@ -66,10 +66,11 @@ class Recording:
                     and (exchange.method, kind) == ("GET", "text/html")
                 )
                 self._responses.append(_Response(exchange, is_page))
+        self._pages = {one.exchange.url: one for one in self._responses if one.is_page}
         self._holders = cache(self._find_holders)
 
     def has_page(self, url: str) -> bool:
-        return any(one.is_page and one.exchange.url == url for one in self._responses)
+        return url in self._pages
 
     def places(
         self, values: Sequence[Value], here: dict[str, Place], start: str, language: str | None
@@ -78,6 +79,8 @@ class Recording:
         places: dict[str, Place] = {}
         for row in rows_of(value for value in values if value.is_sought):
             lacking = [one for one in row if one.key not in here or here[one.key].how == "apart"]
+            places |= self._on_own_page(row, lacking, start, language)
+            lacking = [value for value in lacking if value.key not in places]
             while response := self._best(row, lacking, here, start):
                 # A short value of a later row, such as "In stock", may be here for other rows too.
                 is_later_row = bool(row[0].row) and self._count(row, response) > len(row) / 2
@@ -97,6 +100,18 @@ class Recording:
                         places[value.key] = Place("data", [], context, url, is_alone)
                 lacking = [value for value in lacking if value.key not in places]
         return places
+
+    def _on_own_page(
+        self, row: list[Value], lacking: list[Value], start: str, language: str | None
+    ) -> dict[str, Place]:
+        """A row that has the address of a recorded page most likely has its details there."""
+        for url in (one.value for one in row if one.value in self._pages and one.value != start):
+            page = self._pages[url]
+            held = [value for value in row if page in self._holders(value.value)]
+            held += _respelled(page, [value for value in row if value not in held], language)
+            if any(value in held and value.value != url for value in lacking):
+                return {value.key: Place("page", url=url, is_alone=not value.row) for value in held}
+        return {}
 
     def _best(
         self, row: list[Value], lacking: list[Value], here: dict[str, Place], start: str

@@ -111,6 +111,17 @@ def test_a_later_page_or_response_is_named_and_shown(review):
     assert code_of(unknown) == (404, "NOT_FOUND")
 
 
+def test_a_row_is_shown_on_the_page_that_it_links_to(review):
+    pages = {
+        f"{SHOP}/links": ("text/html", "<a href=/kettle>Copper kettle</a>"),
+        f"{SHOP}/kettle": ("text/html", "<h1>Copper kettle</h1><p>$1,299.50"),
+    }
+    rows = [{"url": f"{SHOP}/kettle", "name": "Copper kettle", "price": 1299.5}]
+    review.store(example("links", rows, source="har"), links=har(pages))
+    places = review.get("view", "links")["places"].values()
+    assert [(place["how"], place["url"]) for place in places] == [("page", f"{SHOP}/kettle")] * 3
+
+
 @pytest.mark.long
 def test_a_snapshot_that_was_recorded_again_is_replayed_again(review):
     record = example("again", {"name": "Copper kettle"})
