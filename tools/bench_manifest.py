@@ -5,7 +5,6 @@ python -m tools.bench_manifest [--pages 100] [--format har]
 
 import argparse
 import json
-import resource
 import sys
 import tempfile
 import threading
@@ -58,7 +57,7 @@ def shop(folder: Path, pages: int) -> Iterator[str]:
 
 def capture(name: str, folder: Path, pages: int, commands: Sequence[Sequence[object]]) -> float:
     """Runs the commands in turn, and gives their seconds once the dataset has proved right."""
-    seconds, began = 0.0, _processor_seconds()
+    seconds = 0.0
     for words in commands:
         done = measure([BANANALYZE, "capture", *words, "--dataset", name], cwd=folder)
         if done.code:
@@ -68,14 +67,8 @@ def capture(name: str, folder: Path, pages: int, commands: Sequence[Sequence[obj
     answers = {record["id"]: record["evals"][0]["expected"] for record in records}
     if answers != {f"item-{number}": answer_of(number) for number in range(pages)}:
         sys.exit(f"The {name} stored other answers than the pages show.")
-    busy = (_processor_seconds() - began) / pages
-    print(f"{name:9} {seconds:6.1f} s, {seconds / pages:.2f} s a page ({busy:.2f} s of processor)")
+    print(f"{name:9} {seconds:6.1f} s, {seconds / pages:.2f} s a page")
     return seconds
-
-
-def _processor_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
 
 
 def main() -> int:

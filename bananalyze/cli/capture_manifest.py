@@ -36,7 +36,9 @@ class _Progress:
         if not report.passed:
             self.failed.append(report.id)
         count = f"[{self.done:>{len(str(self.total))}}/{self.total}]"
-        click.echo(f"{count} {'stored' if report.is_stored else 'FAILED'} {report.id}")
+        answer = expected_answer(outcome.new.record) if outcome.new else None
+        rows = f" (rows: {len(answer)})" if isinstance(answer, list) else ""
+        click.echo(f"{count} {'stored' if report.is_stored else 'FAILED'} {report.id}{rows}")
         print_report(report, most=5)
 
 
