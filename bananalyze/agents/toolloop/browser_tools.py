@@ -8,6 +8,7 @@ from urllib.parse import urljoin, urlsplit
 from playwright.async_api import Locator
 from pydantic import Field
 
+from bananalyze.agents.toolloop.page_text import element_text, page_text
 from bananalyze.agents.toolloop.tabs import Tabs
 from bananalyze.agents.toolloop.tool import Observation, Tool, ToolError, tool_from
 
@@ -57,8 +58,10 @@ class BrowserTools:
 
     async def read(self, ref: str = "", offset: Offset = 0) -> Observation:
         """Read the visible text of the page, or of one element, from a character offset."""
-        element = await self._element(ref) if ref else self._tabs.page.locator(":root").first
-        text = await element.inner_text(timeout=_ACTION_MS)
+        if ref:
+            text = await element_text(await self._element(ref), _ACTION_MS)
+        else:
+            text = await page_text(self._tabs.page.main_frame, _ACTION_MS)
         return Observation(await self._tabs.heading(), text, offset, more="read")
 
     async def find(self, text: str) -> Observation:
