@@ -15,6 +15,7 @@ from bananalyze.report.comparison.figures import RunComparison, mean_score
 from bananalyze.report.comparison.page_figures import figure_rows
 from bananalyze.report.comparison.sides import Side
 from bananalyze.report.comparison.text import origin_of
+from bananalyze.report.explained import explained_results
 from bananalyze.report.html.answers import answers_of
 from bananalyze.report.html.pages import render
 from bananalyze.report.stats.tally import GRADED, STATUSES, UNIT, in_units
@@ -64,7 +65,7 @@ def _data(comparison: RunComparison) -> Iterator[tuple[str, object]]:
     }
     blocks: dict[tuple[Side, str], list[str]] = defaultdict(list)
     for letter, side in zip("ab", sides, strict=True):
-        for number, result in enumerate(side.run.results()):
+        for number, result in enumerate(explained_results(side.run)):
             blocks[side, result.id].append(name := f"episode-{letter}{number}")
             yield name, _episode(side, result, rooms[result.id in changes])
     edited = set(comparison.edited)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
+from bananalyze.report.explained import explained_results
 from bananalyze.report.stats.tally import GRADED, UNIT, Tally, in_units, mean_of_known
 from bananalyze.report.summary import Summariser
 from bananalyze.report.text.failures import short_reason
@@ -36,7 +37,7 @@ class Side:
         self.attempts: dict[str, dict[int, Attempt]] = defaultdict(dict)
         self.reasons: dict[str, str] = {}
         summariser = Summariser(run.manifest)
-        for result in run.results():
+        for result in explained_results(run):
             summariser.add(result)
             if result.status not in GRADED:
                 continue
