@@ -17,7 +17,10 @@ dataset_option = click.option(
 )
 
 _LISTS = {
-    "intent": (("-i", "--intent", "-t", "--type"), "detail, listing, listing_detail, interactive…"),
+    "intent": (
+        ("-i", "--intent", "-t", "--type"),
+        "detail, listing, listing_detail, task, interactive…",
+    ),
     "ids": (("-id", "--id"), "Only these ids, comma-separated; _ may stand for -."),
     "skip": (("-skip", "--skip"), "Not these ids."),
     "category": (("-c", "--category"), "Only this category."),

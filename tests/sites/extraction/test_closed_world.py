@@ -5,9 +5,13 @@ import json
 
 import pytest
 
+from bananalyze.archives.load import load_archive
 from bananalyze.catalog.load import load_examples
+from bananalyze.catalog.snapshots import archive_path
+from bananalyze.replay.matcher import Matcher
+from bananalyze.replay.request import Request
 from bananalyze.sync import Harness
-from tests.support import VERIFY
+from tests.support import VERIFY, sample
 from tools.random_walks import walk_all
 
 pytestmark = pytest.mark.timeout(7200)
@@ -19,6 +23,17 @@ def test_random_walks_meet_no_miss():
     walks, steps = (1000, 10) if VERIFY else (len(starts), 5)
     done = asyncio.run(walk_all(starts, walks, steps))
     assert (done.faults, done.steps.total()) == ([], walks * steps)
+
+
+@pytest.mark.parametrize("example", sample(load_examples(tags="configure-then-extract")[::5], 3))
+def test_every_recorded_page_opens_as_a_page(example):
+    archive = load_archive(archive_path(example), example.url)
+    matcher = Matcher(archive, example.replay)
+    pages = [item.url for item in archive.exchanges if b"<html" in item.body[:500]]
+    assert len(pages) > 200
+    for url in pages:
+        navigation = Request(url, "GET", (("accept", "text/html"), ("sec-fetch-dest", "document")))
+        assert matcher.answer(navigation, [0]).miss is None, url
 
 
 def test_walks_do_meet_misses_in_a_snapshot_of_one_path():

@@ -4,7 +4,7 @@ section: collection
 title: name
 columns:
   brand: Brand
-  price: Price | ${} | price in US dollars
+  price: Price | ${} | current price in US dollars
   material: Material
   sku: Item number
   weight_grams: Weight | {} g

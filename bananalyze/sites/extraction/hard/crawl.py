@@ -10,8 +10,6 @@ from bananalyze.archives.archive import Exchange
 from bananalyze.sites.extraction.hard.whole_site import SEARCH_INDEX, WholeSite
 from bananalyze.sites.extraction.web import Response, SiteRequest
 
-_HEADERS = (("accept", "*/*"),)
-
 
 def crawl(whole: WholeSite, start_urls: Iterable[str] = ()) -> list[Exchange]:
     origin = f"https://{whole.site.host}"
@@ -43,18 +41,21 @@ def crawl(whole: WholeSite, start_urls: Iterable[str] = ()) -> list[Exchange]:
 def _response(whole: WholeSite, url: str, origin: str, link_text: str) -> Response:
     title = link_text or urlsplit(url).path.split("/")[1].title()
     if not url.startswith(f"{origin}/"):
-        return Response(f"<h1>{escape(title)}</h1>".encode(), "text/html; charset=utf-8")
+        elsewhere = f"<html><h1>{escape(title)}</h1></html>"
+        return Response(elsewhere.encode(), "text/html; charset=utf-8")
     return whole.respond(SiteRequest(url.removeprefix(origin))) or whole.notice(title)
 
 
 def _exchange(url: str, response: Response, post: SiteRequest | None = None) -> Exchange:
+    # The replay serves as a page only what was asked for as one.
+    accept = ("accept", "text/html" if b"<html" in response.body[:500] else "*/*")
     return Exchange(
         url,
         "POST" if post else "GET",
         response.status,
         (("content-type", response.content_type),),
         response.body,
-        (*_HEADERS, ("content-type", post.content_type)) if post else _HEADERS,
+        (accept, ("content-type", post.content_type)) if post else (accept,),
         post.body if post else b"",
     )
 

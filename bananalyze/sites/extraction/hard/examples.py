@@ -81,7 +81,8 @@ def _configured(whole: WholeSite) -> Iterator[Example]:
             "match_count": len(query.matches),
             "matches": whole.site.answer(query.matches, fields),
         }
-        goal = f"{query.goal} {_ADVERTS} {profile.rule}"
+        rule = "" if "sponsored-rows" in profile.paging else profile.rule
+        goal = f"{query.goal} {_ADVERTS} {rule}"
         schema, name = _report_schema(whole, query, fields), f"configure-{number:02}"
         tags = [CONFIGURE, NEEDS_BROWSER, *_ON_EVERY_PAGE.intersection(whole.site.tags)]
         example = _example(whole, name, "task", "/", goal, schema, expected, tags)
@@ -121,9 +122,8 @@ def _heavy(whole: WholeSite) -> Iterator[Example]:
         if page.is_list:
             intent, fields = ("listing", ["url"]) if number % 2 else ("listing_detail", columns)
             goal = (
-                f"Return {'the URL of' if number % 2 else 'one row for'} every {profile.noun} in "
-                f'this page\'s overview of the {profile.section} "{page.title}". {_ADVERTS} '
-                "Nor do recently viewed and suggested ones."
+                f"Return {'the URL of' if number % 2 else 'one row for'} every {profile.noun} "
+                f'that this page lists under "{whole.words["overview"]}". {_ADVERTS}'
             )
         rows = site.answer(page.rows, fields)
         tags = [HEAVY, *_ON_EVERY_PAGE.intersection(site.tags), *[INJECTION] * page.has_injection]

@@ -40,6 +40,8 @@ def heavy_pages(listings: list[Listing], profile: Profile, random: Random) -> It
         for advert in adverts:
             cards.insert(random.randrange(len(cards)), (advert, True))
         name = rows[0][profile.title]
+        # A page's title names its item, so no other on it may have the very same name.
+        others = [row for row in others if is_list or row[profile.title] != name]
         others.sort(key=lambda row: -SequenceMatcher(None, name, row[profile.title]).ratio())
         yield HeavyPage(
             f"/{'overview' if is_list else 'spotlight'}-{number}",

@@ -60,6 +60,8 @@ class Profile:
     """The tags of a section's own pager. Without one, lists start from the search."""
     rule: str = ""
     """Says which entries of a section's own pages do not belong to it."""
+    title_noun: str = ""
+    """What a goal calls the title, if the field's name would leave a doubt."""
     homes: list[str] = field(default_factory=list)
     """Other addresses of the home page."""
     spotlights: int = 2

@@ -74,6 +74,8 @@ def _draw(whole: WholeSite, random: Random, parts: list[str], is_empty: bool) ->
         if not (top := _top(whole, matches, random)):
             return None
         matches, goal = top[0], f"{goal} {top[1]}"
+    if {"bound", "top"} & {*parts} and any(row[str(profile.amount)] is None for row in whole.items):
+        goal += " Leave out any for which the site gives no such figure."
     if len(matches) not in ((0,) if is_empty else range(2, _MOST_MATCHES + 1)):
         return None
     return Query(listing, searched, matches, goal, "top" in parts)
@@ -99,7 +101,7 @@ def _word(whole: WholeSite, row: Row, random: Random) -> Condition | None:
             text = " ".join([listing.name, *(str(item[name]) for name in shown)])
             if (word.lower() in text.lower()) != holds(item):
                 return None
-    return Condition(f'whose {profile.title} contains "{word}"', holds)
+    return Condition(f'whose {profile.title_noun or profile.title} contains "{word}"', holds)
 
 
 def _facet(whole: WholeSite, row: Row, name: str) -> Condition | None:
@@ -133,6 +135,4 @@ def _top(whole: WholeSite, rows: list[Row], random: Random) -> tuple[list[Row], 
     end = (("lowest", "highest"), ("earliest", "latest"))[whole.amount_is_date][is_falling]
     noun = whole.profile.columns[name].noun
     words = f"Of those, return only the {count} with the {end} {noun}, {end} first."
-    if len(ranked) < len(rows):
-        words += " Leave out any for which the site gives none."
     return ranked[:count], words

@@ -4,7 +4,7 @@ section: category
 title: name
 columns:
   article_number: Art.-Nr.
-  price: Preis | {} € | price in euros
+  price: Preis | {} € | current price in euros
   list_price: UVP | {} €
   material: Material
   delivery: Lieferung | {} | delivery status

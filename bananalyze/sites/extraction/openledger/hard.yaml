@@ -2,6 +2,7 @@ noun: company
 nouns: companies
 section: sector
 title: name
+title_noun: current name
 columns:
   company_number: Number
   status: Status

@@ -6,7 +6,7 @@ columns:
   author: Author
   publisher: Publisher
   place: Place of publication
-  year: Year | {} | year of publication
+  year: Year | {} | edition's year of publication
   isbn: ISBN
 card: [author, year]
 facets: [publisher, place]

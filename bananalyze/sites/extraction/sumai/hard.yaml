@@ -2,6 +2,7 @@ noun: room
 nouns: rooms
 section: area
 title: building
+title_noun: building's name
 columns:
   room: 部屋番号
   address: 所在地
