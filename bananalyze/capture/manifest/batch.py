@@ -143,7 +143,8 @@ class Batch:
             return
         try:
             new = [item.new for item in outcomes if item.new]
-            add_examples(self._dataset, new, replace=outcomes[0].entry.candidate.replace)
+            replaces = outcomes[0].entry.candidate.replace
+            add_examples(self._dataset, new, replace=replaces, share="always")
         except InputError as error:
             if outcomes[1:]:
                 for outcome in outcomes:
