@@ -24,12 +24,13 @@ from bananalyze.capture.visit import Visit, carry_out
 from bananalyze.catalog.write import NewExample
 from bananalyze.check.content import SnapshotContent
 from bananalyze.check.examples import check_example, first_difference
-from bananalyze.check.findings import CheckReport, Finding, field_path, value_problems
+from bananalyze.check.findings import CheckReport, Finding, value_problems
 from bananalyze.check.start_page import replaying
 from bananalyze.errors import InputError
 from bananalyze.files import user_folder
 from bananalyze.grading.json.compare import compare_json
 from bananalyze.replay.learning import learn_noise
+from bananalyze.types.derived import field_path
 from bananalyze.types.example import NEEDS_BROWSER, UNREVIEWED, Example
 
 

@@ -16,7 +16,6 @@ from bananalyze.grading.base import GRADERS
 from bananalyze.grading.json.choices import Choice, graded_part
 from bananalyze.grading.json.schema import Shape
 from bananalyze.grading.json_match import best_option
-from bananalyze.types.derived import field_path as field_path
 from bananalyze.types.derived import is_derived, leaves
 from bananalyze.types.example import Example
 
