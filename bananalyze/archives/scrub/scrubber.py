@@ -266,6 +266,10 @@ class Scrubber:
         if spreads and is_distinctive(value):
             for spelling in _spellings_of(value):
                 self._spellings.setdefault(spelling.encode(errors="replace"), new.encode())
+            # A page may decode what it finds, so this stays base64.
+            old64, new64 = (base64.b64encode(one.encode(errors="replace")) for one in (value, new))
+            self._spellings.setdefault(old64, new64)
+            self._spellings.setdefault(old64.rstrip(b"="), new64.rstrip(b"="))
         return new
 
     def _compile(self) -> None:

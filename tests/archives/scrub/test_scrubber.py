@@ -172,3 +172,12 @@ def test_any_password_goes_and_the_json_stays_whole(password, ascii_only):
     sent = json.loads(scrubbed.request_body)
     assert sent.pop("password").startswith("scrubbed-1")
     assert sent == {"user": "ann", "page": 2}
+
+
+@pytest.mark.parametrize("padding", ["=", ""])
+def test_a_token_in_base64_becomes_its_placeholder_in_base64(padding):
+    written = base64.b64encode(TOKEN.encode()).decode().replace("=", padding)
+    asked, page = scrub(
+        Exchange(f"{SITE}?access_token={TOKEN}"), serving(SCRIPT, f"f('{written}')")
+    )
+    assert base64.b64decode(page.body[3:-2] + b"==").decode() == asked.url.rpartition("=")[2]
