@@ -1,9 +1,9 @@
-"""Removes and renames examples, and swaps a snapshot. A kill at any step leaves all usable."""
+"""Removes, renames and orders examples, and swaps a snapshot. A kill leaves all usable."""
 
 import os
 import shutil
 import tempfile
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from bananalyze.catalog.huggingface.exported import is_exported
@@ -80,6 +80,20 @@ def rename_example(index: Path, old: str, new: str) -> None:
             pinned["resource_path"] = archive.relative_to(folder).as_posix()
         is_stated = record.get("resource_path") and "://" not in str(record["resource_path"])
         write(pinned if is_stated or stored_archive(folder, renamed) != archive else renamed)
+
+
+def order_examples(dataset: Path, ids: Sequence[str]) -> None:
+    """Puts those of these examples that are stored in this order. The others keep their places."""
+    if not (index := index_of(dataset)).exists():
+        return
+    ranks = {identifier.casefold(): rank for rank, identifier in enumerate(ids)}
+    with locked(index.parent):
+        records = stored_records(index)
+        named = [record for record in records if key_of(record) in ranks]
+        ranked = iter(sorted(named, key=lambda record: ranks[key_of(record)]))
+        ordered = [next(ranked) if key_of(record) in ranks else record for record in records]
+        if ordered != records:
+            write_json(index, ordered)
 
 
 def replace_snapshot(

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from bananalyze.catalog.edit import editable_index, remove_examples, rename_example
+from bananalyze.catalog.edit import editable_index, order_examples, remove_examples, rename_example
 from bananalyze.catalog.huggingface.export import export_dataset
 from bananalyze.catalog.load import load_dataset, load_examples
 from bananalyze.catalog.snapshots import archive_path
@@ -127,3 +127,9 @@ def test_check_names_leftovers_and_still_passes(tmp_path):
     assert len(unused) == 2 and set(found[:2]) == unused
     done = bananalyze("check", "--dataset", dataset)
     assert (done.returncode, "\n  snapshots/old\n" in done.stdout) == (0, True)
+
+
+def test_ordering_moves_only_the_named_examples(tmp_path):
+    write_json(tmp_path / "examples.json", [record(name) for name in ("c", "own", "A", "b")])
+    order_examples(tmp_path, ["a", "failed", "b", "c"])
+    assert [item["id"] for item in stored_records(tmp_path)] == ["A", "own", "b", "c"]

@@ -79,6 +79,25 @@ def test_one_login_serves_all_and_is_in_none(site, write, tmp_path):
     assert (site.sessions, site.served) == ([session], [])
 
 
+def test_an_agent_may_sign_in_by_itself(site, write, tmp_path):
+    pages = [("a", "/item/1", {}), ("raw", "/item/2", {"no_scrub": True})]
+    write(pages, selectors={"name": "h1"})
+    bananalyze(*CAPTURE, cwd=tmp_path)
+    archives = {name: load_archive(archive_path(item)) for name, item in stored(tmp_path).items()}
+    paths = {
+        name: [item.url.removeprefix(site.url) for item in archive.exchanges]
+        for name, archive in archives.items()
+    }
+    assert "/home" not in paths["a"] and "/login" not in paths["raw"]
+    steps = SIGN_IN.replace(
+        "record(page):", f"enter(page):\n    await page.goto('{site.url}/login')"
+    )
+    agent = steps + AGENT.replace("example):", "example):\n    await enter(page)")
+    (tmp_path / "agent.py").write_text(agent)
+    run = bananalyze("agent.py", "--dataset", "set", "--id", "a", "--out", "run", cwd=tmp_path)
+    assert "1 passed, 0 failed" in run.stdout
+
+
 def test_no_page_is_stored_once_the_login_has_ended(write, tmp_path):
     write([(f"lamp-{n}", f"/item/{n}", {}) for n in (0, 1)], format="mhtml")
     done = bananalyze(*CAPTURE, "-n", "1", cwd=tmp_path)
@@ -91,7 +110,7 @@ def test_no_page_is_stored_once_the_login_has_ended(write, tmp_path):
     "stop", [signal.SIGINT, pytest.param(signal.SIGKILL, marks=pytest.mark.long)]
 )
 def test_a_stopped_capture_goes_on(site, write, tmp_path, stop):
-    write([("first", "/item/1", {}), ("slow", "/held", {})], format="mhtml", timeout=120)
+    write([("slow", "/held", {}), ("first", "/item/1", {})], format="mhtml", timeout=120)
     with start(tmp_path) as process:
         assert any("stored first" in line for line in process.stdout)
         os.killpg(process.pid, stop)
@@ -102,7 +121,7 @@ def test_a_stopped_capture_goes_on(site, write, tmp_path, stop):
     site.held.set()
     done = bananalyze(*CAPTURE, cwd=tmp_path)
     assert done.returncode == 0 and "1 stored, 1 already there, 0 failed" in done.stdout
-    assert list(stored(tmp_path)) == ["first", "slow"]
+    assert list(stored(tmp_path)) == ["slow", "first"]
     assert site.served.count("/item/1") == 1
 
 

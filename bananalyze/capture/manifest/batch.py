@@ -10,6 +10,7 @@ from pathlib import Path
 from playwright.async_api import Browser
 from playwright.async_api import Error as PlaywrightError
 
+from bananalyze.archives.archive import Archive
 from bananalyze.browser.settle import first_line
 from bananalyze.capture.contribute import verify
 from bananalyze.capture.manifest.entries import Entry, Manifest
@@ -17,6 +18,7 @@ from bananalyze.capture.manifest.login import Login, SignedOut, sign_in
 from bananalyze.capture.record import record_visit
 from bananalyze.capture.selector_map import require_valid
 from bananalyze.capture.visit import ErrorPage
+from bananalyze.catalog.edit import order_examples
 from bananalyze.catalog.write import NewExample, add_examples
 from bananalyze.check.findings import CheckReport, Finding
 from bananalyze.errors import HarnessError, InputError
@@ -72,6 +74,7 @@ class Batch:
                 self._write()
             finally:
                 await asyncio.wait(workers, timeout=5)
+        order_examples(self._dataset, [entry.id for entry in manifest.entries])
 
     async def _sign_in(self, manifest: Manifest, entries: list[Entry]) -> Login | None:
         if not (users := [entry.visit.url for entry in entries if entry.uses_login]):
@@ -112,6 +115,9 @@ class Batch:
         try:
             async with asyncio.timeout(limit):
                 recording = await record_visit(self._browser, visit, entry.options.format)
+                # Without scrubbing, the login's steps would give the password away.
+                if login and candidate.rules and isinstance(har := recording.content, Archive):
+                    har.exchanges = [*login.steps_before(har), *har.exchanges]
                 checked = await verify(self._browser, visit, recording, candidate)
             return Outcome(entry, checked.report, checked.new)
         except TimeoutError:

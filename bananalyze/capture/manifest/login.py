@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -10,15 +10,17 @@ from typing import Any
 from playwright.async_api import Browser, Page
 from playwright.async_api import Error as PlaywrightError
 
-from bananalyze.archives.archive import Archive, Typed
+from bananalyze.archives.archive import Archive, Exchange, Typed
 from bananalyze.archives.scrub.rules import Rules, is_typed_name
 from bananalyze.archives.scrub.scrubber import Scrubber
 from bananalyze.archives.scrub.search import find_in_text
 from bananalyze.archives.urls import address_of, path_of, site_of
 from bananalyze.browser.record import RecordingSession, record
 from bananalyze.browser.settle import Traffic, first_line, in_each_frame
+from bananalyze.capture.reader import additions
 from bananalyze.capture.visit import Script, run_script
 from bananalyze.errors import InputError
+from bananalyze.replay.login import Logins
 
 _LOGIN_PATH = re.compile(r"/((log|sign)[-_]?(in|on)|sso|authorize|wp-login)(\.\w+)?/?$", re.I)
 _REPORT_TYPING = """addEventListener('input', (event) => {
@@ -35,7 +37,7 @@ class SignedOut(InputError):
 class Login:
     storage: dict[str, Any]
     traffic: Archive
-    """Never stored. It tells which values are secrets."""
+    """It tells which values are secrets."""
     typed: tuple[Typed, ...] = ()
     addresses: set[str] = field(default_factory=set)
     """Where the password was typed."""
@@ -55,6 +57,23 @@ class Login:
             self._scrubbers[rules] = Scrubber(rules)
             self._scrubbers[rules].archive(self.traffic, self.typed)
         return self._scrubbers[rules]
+
+    def steps_before(self, visit: Archive) -> list[Exchange]:
+        """What an agent needs to sign in by itself, as far as the visit does not hold it.
+
+        The page that came after the login is left out. It may be private, and `check` would find
+        values there that the example's own page lacks.
+        """
+        exchanges, logins = self.traffic.exchanges, sorted(Logins(self.traffic).positions)
+        if not logins or any(exchanges[position].frames for position in logins):
+            return []
+        steps = exchanges[: logins[-1] + 1]
+        lacking = {id(item) for item in additions(visit.exchanges, steps) if item.status != 101}
+        return [
+            replace(item, signed_in=False)
+            for position, item in enumerate(steps)
+            if id(item) in lacking or position in logins
+        ]
 
     async def require_signed_in(self, asked: str, page: Page) -> None:
         """`asked` is the address at which the visit began."""
