@@ -9,7 +9,7 @@ from pathlib import Path
 from bananalyze.catalog.huggingface.exported import is_exported
 from bananalyze.catalog.shared import SHARED, move_in, share_bodies, share_folder
 from bananalyze.catalog.snapshots import stored_archive
-from bananalyze.catalog.usage import Usage, records_beside, snapshots_of
+from bananalyze.catalog.usage import Usage, records_beside, snapshots_of, with_checksum
 from bananalyze.catalog.write import COPY, index_of, key_of, locked, place_of, stored_records
 from bananalyze.errors import InputError
 from bananalyze.files import any_case, sha256_of, write_json
@@ -101,7 +101,8 @@ def replace_snapshot(
 ) -> None:
     """Gives the examples that share `old` the HAR `new`, at `target`, which may be `old` itself.
 
-    A shared file is named by its content, so its successor gets a name of its own instead.
+    A file stays as it is if it is named by its content, or if another index states its checksum.
+    Its successor then gets a name of its own.
     """
     folder = index.parent.resolve()
 
@@ -120,8 +121,8 @@ def replace_snapshot(
         users = {str(item.get("id")) for item in records if stored_archive(folder, item) == old}
         if users != set(ids) or sha256_of(old) != checksum:
             raise InputError(f"{old}: another command has changed this snapshot meanwhile.")
-        if old.is_relative_to(folder / SHARED):
-            beside = records_beside(index)
+        beside = records_beside(index)
+        if old.is_relative_to(folder / SHARED) or Usage(folder, with_checksum(beside)).uses(old):
             Usage(folder, [*point(_shared_copy(new, folder)), *beside]).discard([(old, "")])
             return
         spare = copy.with_suffix(".tmp")

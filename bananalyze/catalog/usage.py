@@ -115,6 +115,11 @@ def records_beside(index: Path) -> list[Record]:
     return records_in(index.parent, but=index.name)
 
 
+def with_checksum(records: Iterable[Record]) -> list[Record]:
+    """Those that a change to their snapshot would break."""
+    return [record for record in records if record.get("archive_sha256")]
+
+
 def records_in(folder: Path, *, but: str = "") -> list[Record]:
     found: list[object] = []
     for path in folder.iterdir():

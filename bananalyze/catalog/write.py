@@ -14,7 +14,7 @@ from bananalyze.catalog.local import read_table
 from bananalyze.catalog.parse import parse_example
 from bananalyze.catalog.shared import SHARED, move_in, share_folder, share_repeats
 from bananalyze.catalog.snapshots import stored_archive
-from bananalyze.catalog.usage import Usage, records_beside, remove, snapshots_of
+from bananalyze.catalog.usage import Usage, records_beside, remove, snapshots_of, with_checksum
 from bananalyze.errors import InputError, suggest
 from bananalyze.files import path_inside, read_json, sha256_of, write_json
 from bananalyze.types.records import Record, check_id
@@ -205,7 +205,8 @@ def _commit(
     is_in_the_way = any(map(os.path.lexists, homes.values()))
     beside = records_beside(index) if leaving or is_in_the_way else []
     if is_in_the_way:
-        others = Usage(folder, [item for item in (*records, *beside) if key_of(item) not in homes])
+        strangers = [item for item in (*records, *beside) if key_of(item) not in homes]
+        others = Usage(folder, [*strangers, *with_checksum(beside)])
         for key in [key for key, home in homes.items() if others.uses(home)]:
             archive = _staged_archive(staging, added[key])
             added[key] |= share_folder(archive, homes.pop(key).name, staging)

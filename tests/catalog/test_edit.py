@@ -5,15 +5,21 @@ import shutil
 
 import pytest
 
-from bananalyze.catalog.edit import editable_index, order_examples, remove_examples, rename_example
+from bananalyze.catalog.edit import (
+    editable_index,
+    order_examples,
+    remove_examples,
+    rename_example,
+    replace_snapshot,
+)
 from bananalyze.catalog.huggingface.export import export_dataset
 from bananalyze.catalog.load import load_dataset, load_examples
 from bananalyze.catalog.snapshots import archive_path
 from bananalyze.catalog.usage import leftovers_of
 from bananalyze.catalog.write import add_examples, stored_records
 from bananalyze.errors import InputError
-from bananalyze.files import write_atomic, write_json
-from tests.catalog.shared_site import recorded
+from bananalyze.files import sha256_of, write_atomic, write_json
+from tests.catalog.shared_site import answers, recorded
 from tests.catalog.small_dataset import page, record, small_dataset, write_dataset
 from tests.support import bananalyze
 
@@ -133,3 +139,18 @@ def test_ordering_moves_only_the_named_examples(tmp_path):
     write_json(tmp_path / "examples.json", [record(name) for name in ("c", "own", "A", "b")])
     order_examples(tmp_path, ["a", "failed", "b", "c"])
     assert [item["id"] for item in stored_records(tmp_path)] == ["A", "own", "b", "c"]
+
+
+@pytest.mark.parametrize("change", ["replace", "repair"])
+def test_another_index_keeps_the_snapshot_whose_checksum_it_states(tmp_path, change):
+    add_examples(dataset := tmp_path / "set", [recorded(tmp_path, "a")])
+    other = shutil.copy(index := dataset / "examples.json", dataset / "test_examples.json")
+    checksum = sha256_of(old := archive_path(*load_examples(dataset)))
+    new = recorded(tmp_path, "a", scripts=("app", "extra"))
+    if change == "replace":
+        add_examples(dataset, [new], replace=True)
+    else:
+        replace_snapshot(index, {"a"}, old, checksum, tmp_path / "new.har", old)
+    assert sha256_of(archive_path(*load_examples(other))) == checksum
+    assert sha256_of(archive_path(*load_examples(dataset))) != checksum
+    assert answers(dataset) == answers(other) == {"a": "a"}
