@@ -28,7 +28,8 @@ def spell_path(path: Path) -> str:
 def reason_for(mismatch: Mismatch, page: PageConventions) -> str:
     expected, actual = mismatch.expected, mismatch.actual
     if mismatch.cause != "value":
-        return mismatch.cause.replace("item", "row") if len(mismatch.path) == 1 else mismatch.cause
+        is_row = len(mismatch.path) == 1 or isinstance(expected or actual, dict)
+        return mismatch.cause.replace("item", "row") if is_row else mismatch.cause
     if actual is None:
         return "missing value"
     if expected is None:

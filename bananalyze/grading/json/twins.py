@@ -4,13 +4,15 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from difflib import get_close_matches
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise, product, starmap
 from typing import Any
 
 # Scripts that put no space between words are read a character at a time.
 _WORD = re.compile(r"\d+|[\u0e00-\u0e7f\u3040-\u9fff]|[^\W\d_\u0e00-\u0e7f\u3040-\u9fff]+")
 _NUMBER = re.compile(r"\d+")
 _CHARACTERS_READ = 400
+_VALUES_READ = 20
+_PROSE_WORDS = 20
 _RAREST_TERMS = 8
 _MAX_HOLDERS = 300
 _FEW = 4
@@ -18,6 +20,7 @@ _SHARED_ENOUGH = 0.7
 _MAX_SPELLING_PAIRS = 400
 _MAX_SPELLING_LETTERS = 60
 _SPELT_ALIKE = 0.85
+_WORDS_ALIKE = 0.75
 
 _Terms = frozenset[str]
 
@@ -32,7 +35,7 @@ def find_twins(
     twins: dict[int, int] = {}
     free = dict.fromkeys(right)
     for *_, i, j in sorted(_offers([*map(_terms, wanted)], [*map(_terms, given)], left, right)):
-        if i not in twins and j in free:
+        if i not in twins and j in free and _shares_a_value(expected[i], actual[j]):
             twins[i] = j
             del free[j]
     rest = [i for i in left if i not in twins]
@@ -85,16 +88,47 @@ def _misspelt(wanted: dict[int, str], given: dict[str, int]) -> dict[int, int]:
         if text and len(text) <= _MAX_SPELLING_LETTERS and "/" not in text:
             alike = [other for other in given if _NUMBER.findall(other) == _NUMBER.findall(text)]
             for other in get_close_matches(text, alike, n=1, cutoff=_SPELT_ALIKE):
-                twins[i] = given.pop(other)
+                if _is_nearly(text, other):
+                    twins[i] = given.pop(other)
     return twins
 
 
-def _text_of(row: Any) -> str:
+def _shares_a_value(wanted: Any, given: Any) -> bool:
+    ours, theirs = (islice(_values(row), _VALUES_READ) for row in (wanted, given))
+    return any(starmap(_is_nearly, product(filter(None, ours), theirs)))
+
+
+def _is_nearly(wanted: str, given: str) -> bool:
+    """Whether the value was only added to, cut short or misspelt.
+
+    Except in prose, a word in the place of another makes another thing: the Alpine tent is not the
+    Alpine stove. Of an address, only the last part of the path must stay.
+    """
+    ours, theirs = set(_WORD.findall(wanted)), set(_WORD.findall(given))
+    name = wanted.partition("?")[0].rstrip("/").rpartition("/")[2] if "/" in wanted else wanted
+    lost, gained = set(_WORD.findall(name)) - theirs, theirs - ours
+    is_prose = len(ours & theirs) > _PROSE_WORDS and " " in wanted
+    is_shortened = bool(theirs) and not gained
+    return is_prose or is_shortened or all(_is_spoilt(word, gained) for word in lost)
+
+
+def _is_spoilt(word: str, gained: set[str]) -> bool:
+    if any(word.startswith(other) or other.startswith(word) for other in gained):
+        return True
+    return not word.isdigit() and bool(get_close_matches(word, gained, n=1, cutoff=_WORDS_ALIKE))
+
+
+def _values(row: Any) -> Iterator[str]:
     if isinstance(row, dict):
         row = [row[name] for name in sorted(row)]
     if isinstance(row, list):
-        return " ".join(map(_text_of, row))[: 4 * _CHARACTERS_READ]
-    return "" if row is None else str(row)[:_CHARACTERS_READ].casefold()
+        yield from chain.from_iterable(map(_values, row))
+    elif row is not None:
+        yield str(row)[:_CHARACTERS_READ].casefold()
+
+
+def _text_of(row: Any) -> str:
+    return " ".join(_values(row))[: 4 * _CHARACTERS_READ]
 
 
 def _terms(text: str) -> _Terms:

@@ -98,6 +98,48 @@ def test_only_rows_that_are_nearly_the_same_are_twins(wanted, given, are_twins):
     assert values == ([(wanted, given)] if are_twins else [(wanted, None), (None, given)])
 
 
+SHOP = "https://shop.test/en/products/"
+
+
+@pytest.mark.parametrize(
+    ("name", "are_twins"),
+    [
+        ("driftwood-alpine-stove/amp", True),
+        ("driftwood-alpine-sto", True),
+        ("driftwood-alpine", True),
+        ("driftwood-alpine-tent", False),
+        ("driftwood-alpine-sleeping-bag", False),
+    ],
+)
+@pytest.mark.parametrize(
+    "row_of",
+    [
+        lambda name: SHOP + name,
+        lambda name: name.replace("-", " "),
+        lambda name: {"url": SHOP + name, "title": name.replace("-", " ")},
+    ],
+)
+def test_another_product_of_the_same_range_is_no_twin(row_of, name, are_twins):
+    right = [row_of(f"{make}-{kind}") for make in ("fell", "moor") for kind in ("stove", "tent")]
+    result = compare_json([row_of("driftwood-alpine-stove"), *right], [*right, row_of(name)])
+    assert ("missing row" not in [one.reason for one in result.differences]) == are_twins
+
+
+def test_a_word_early_in_an_address_or_in_prose_may_be_replaced():
+    urls = [SHOP + name for name in ("alpine-stove", "fell-tent", "moor-lamp")]
+    result = compare_json(urls, [url.replace("/en/", "/de/") for url in urls])
+    assert kinds(result) == [(3, "different URL", "$[*]")]
+    prose = " ".join(a + b for a in "bcdfg" for b in ("at", "en", "ip", "ot", "um"))
+    (difference,) = compare_json([f"{prose} up", "x"], [f"{prose} down", "x"]).differences
+    assert difference.reason.startswith("different text")
+
+
+def test_objects_in_a_nested_list_are_rows_too():
+    expected = {"matches": [{"name": "Pot"}, {"name": "Pan"}], "tags": ["new", "red"]}
+    result = compare_json(expected, {"matches": [{"name": "Pot"}], "tags": ["new"]})
+    assert [one.reason for one in result.differences] == ["missing row", "missing item"]
+
+
 def test_twins_are_found_among_thousands_of_rows():
     urls = [f"https://shop.test/c/{n // 50}/p?page={n % 50}" for n in range(2500)]
     result = compare_json(urls, shuffled([f"{url}&ref=1" for url in urls]))
