@@ -21,15 +21,23 @@ from bananalyze.sites.interactive.forms import Form
 from bananalyze.sites.interactive.task import InteractiveTask
 from bananalyze.sites.interactive.world import Refusal
 
+# A worker that is silent for long is stopped, and that would cost the episode its verdict.
+_SECONDS = 20
+
 
 def explain(task: InteractiveTask, seed: int, served: Iterable[Request]) -> list[dict[str, Any]]:
+    """Empty if the requests cannot be repeated, since the verdict stands without its cause."""
     session = Session(0, "", task.id, seed, None, None)
-    asyncio.run(_repeat(session, served))
-    return [asdict(finding) for finding in findings_of(task, seed, world_of(session))]
+    try:
+        asyncio.run(asyncio.wait_for(_repeat(session, served), _SECONDS))
+        return [asdict(finding) for finding in findings_of(task, seed, world_of(session))]
+    except Exception:
+        return []
 
 
 async def _repeat(session: Session, served: Iterable[Request]) -> None:
     for request in served:
+        await asyncio.sleep(0)  # Lets the time limit strike.
         url = urlsplit(request.url)
         name = unquote(url.path).removeprefix("/ui/").partition("/")[2].rstrip("/")
         # A server of another release may have pages and actions that ours has not.

@@ -10,6 +10,7 @@ import pytest
 
 from bananalyze import Harness
 from bananalyze.catalog.load import load_examples
+from bananalyze.environments import site_findings
 from bananalyze.environments.site_server import site_server as site_server_at
 from bananalyze.errors import InputError
 from bananalyze.sites.interactive.catalog import TASKS, solve
@@ -81,6 +82,17 @@ async def test_a_failure_is_explained_however_the_forms_were_sent(site_server, e
     assert [one.reason for one in check.differences] == [
         "It was added, which the task did not ask for."
     ]
+
+
+@pytest.mark.parametrize("spoilt", [("_SECONDS", 0), ("show_page", None), ("findings_of", None)])
+async def test_a_failure_that_cannot_be_explained_is_still_a_failure(
+    site_server, enter, monkeypatch, spoilt
+):
+    monkeypatch.setattr(site_findings, *spoilt)
+    episode, example, page = await enter(site_server.url)
+    await page.goto(example.url)
+    result = await episode.finish()
+    assert (result.status, result.graders["final_state"].differences) == ("failed", [])
 
 
 async def test_mail_that_was_only_opened_is_part_of_the_explanation(site_server, enter):

@@ -72,6 +72,15 @@ def test_a_change_of_order_names_its_list():
     assert subject == "List “Work”" and sentence.startswith("Its order changed from")
 
 
+def test_an_unsent_draft_is_told_apart_from_the_message_that_it_was_to_become():
+    task = TASKS["mail.send-draft"]
+    subject = task.wanted(0).messages[-1].subject
+    assert [name for name, _ in told(task, task.build(0)[0])] == [
+        f"Message “{subject}”",
+        f"Draft “{subject}”",
+    ]
+
+
 def test_a_draft_that_was_saved_again_is_still_the_same_draft():
     task = TASKS["mail.send-draft"]
     final = task.wanted(0)

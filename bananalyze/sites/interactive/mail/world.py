@@ -65,11 +65,10 @@ class Message(Row):
 
     @property
     def caption(self) -> str:
-        return (
-            f"Message “{self.subject}”"
-            if self.subject
-            else f"Message to {', '.join(self.to) or 'nobody'}"
-        )
+        kind = "Draft" if self.folder == "Drafts" else "Message"
+        if self.subject:
+            return f"{kind} “{self.subject}”"
+        return f"{kind} to {', '.join(self.to) or 'nobody'}"
 
     @property
     def unread(self) -> bool:
