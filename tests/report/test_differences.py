@@ -11,11 +11,12 @@ from bananalyze.report.html.answers import answers_of
 from bananalyze.report.junit import write_junit
 from bananalyze.report.summary import write_summary
 from bananalyze.report.terminal import print_summary
+from bananalyze.report.text.differences import in_brief
 from bananalyze.report.text.failures import short_reason
 from bananalyze.report.text.markdown import text, write_markdown
 from bananalyze.report.text.spreadsheet import write_csv
 from bananalyze.types.example import UNREVIEWED
-from bananalyze.types.result import Difference
+from bananalyze.types.result import Difference, GraderResult
 from tests.report.runs import answered, example, make_run, result
 from tests.support import bananalyze
 
@@ -63,6 +64,20 @@ def test_a_stray_parameter_is_seen_at_once(tmp_path, capsys, saved):
     write_csv(run, tmp_path / "results.csv")
     (row,) = csv.DictReader((tmp_path / "results.csv").read_text("utf-8-sig").splitlines())
     assert row["reason"].startswith(CAUSE)
+
+
+def test_a_finding_does_not_give_its_values_twice():
+    reason = "It should have the day Monday 21, but has Monday 28."
+    finding = Difference(path="Event", reason=reason, expected="Monday 21", actual="Monday 28")
+    grader = GraderResult(score=0, passed=False, reasoning="", differences=[finding])
+    assert in_brief(grader) == f"Event: {reason}"
+
+
+@pytest.mark.parametrize(("expected", "recall"), [(ROWS, "0.000"), ({"matches": ROWS}, None)])
+def test_only_a_list_has_figures_for_its_rows(expected, recall):
+    item = example("a", expected)
+    (grader,) = answers_of(answered(item, STRAY), item, 10_000)["graders"]
+    assert grader["figures"].get("row recall") == recall
 
 
 def test_score_counts_by_kind(tmp_path):

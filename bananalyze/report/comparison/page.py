@@ -1,29 +1,24 @@
 """A comparison as one HTML file, with both runs' answers inside."""
 
-import base64
-import hashlib
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from jinja2.utils import htmlsafe_json_dumps
-from markupsafe import Markup
-
-from bananalyze.files import open_atomic
 from bananalyze.report.comparison.figures import RunComparison, mean_score
 from bananalyze.report.comparison.page_figures import figure_rows
 from bananalyze.report.comparison.sides import Side
 from bananalyze.report.comparison.text import origin_of
 from bananalyze.report.explained import explained_results
 from bananalyze.report.html.answers import answers_of
-from bananalyze.report.html.pages import render
+from bananalyze.report.html.pages import render_page, write_page
 from bananalyze.report.stats.tally import GRADED, STATUSES, UNIT, in_units
 from bananalyze.report.text import wording
 from bananalyze.types.result import Result
 
 Json = dict[str, Any]
 
+_SCRIPTS = ("dom.js", "answers.js", "compare_list.js", "compare_example.js", "compare_main.js")
 # About how many characters the answers may take, so that a page of any size opens quickly.
 _CHANGED_CHARACTERS = 8_000_000
 _OTHER_CHARACTERS = 3_000_000
@@ -31,25 +26,16 @@ _ROOM = (400, 100_000)
 
 
 def write_comparison_html(comparison: RunComparison, failures: list[str], path: Path) -> None:
-    script = Markup(render("compare_script.html"))
-    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    page = render(
+    page = render_page(
         "compare.html",
+        _SCRIPTS,
         title=" → ".join(side.name for side in comparison.sides),
-        policy=f"default-src 'none'; style-src 'unsafe-inline'; img-src data:; "
-        f"script-src 'sha256-{digest}'",
-        script=script,
         comparison=comparison,
         origins=[origin_of(side) for side in comparison.sides],
         figures=figure_rows(comparison),
         failures=failures,
     )
-    with open_atomic(path) as stream:
-        stream.write(page.encode())
-        for name, value in _data(comparison):
-            data = htmlsafe_json_dumps(value, separators=(",", ":"))
-            stream.write(f'<script type="application/json" id="{name}">{data}</script>\n'.encode())
-        stream.write(b"</body>\n</html>\n")
+    write_page(path, page, _data(comparison))
 
 
 def _data(comparison: RunComparison) -> Iterator[tuple[str, object]]:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from bananalyze.report.comparison.figures import RunComparison
 from bananalyze.report.stats.intervals import Estimate
 from bananalyze.report.text import wording
-from bananalyze.report.text.mean_time import mean_time
 
 
 class Figure(NamedTuple):
@@ -51,7 +50,7 @@ def _difference(estimates: list[Estimate | None], worded: Callable[[float], str]
 def _spending(comparison: RunComparison) -> Iterator[Figure]:
     times, costs = zip(*comparison.spent, strict=True)
     for title, (before, after), worded in (
-        ("Time of an episode", times, mean_time),
+        ("Time of an episode", times, wording.duration),
         ("Cost of an episode", costs, wording.dollars),
     ):
         if before is None and after is None:

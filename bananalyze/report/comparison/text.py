@@ -4,7 +4,6 @@ from bananalyze.report.comparison.figures import Change, RunComparison
 from bananalyze.report.comparison.sides import Side
 from bananalyze.report.text import markdown, wording
 from bananalyze.report.text.console import make_console, print_line, print_table
-from bananalyze.report.text.mean_time import mean_time
 from bananalyze.report.text.tables import Table, group_table, table_of
 
 _LISTED_IN_MARKDOWN = 30
@@ -41,9 +40,10 @@ def comparison_markdown(comparison: RunComparison, failures: list[str]) -> str:
         *(f"> **Warning:** {markdown.text(warning)}" for warning in comparison.warnings),
         *map(markdown.table, _tables(comparison)),
     ]
-    for title, changes, _ in _lists(comparison):
+    for title, changes, style in _lists(comparison):
+        why = "Earlier failure" if style == "green" else "Failure"
         rows = [[c.id, c.before, c.after, c.reason] for c in changes[:_LISTED_IN_MARKDOWN]]
-        table = markdown.table(Table(["Example", before, after, "Failure"], rows, labels=4))
+        table = markdown.table(Table(["Example", before, after, why], rows, labels=4))
         blocks += [f"### {title} ({len(changes):,})", table]
         if len(changes) > len(rows):
             blocks.append(f"And {len(changes) - len(rows):,} more.")
@@ -74,7 +74,7 @@ def _attempts(change: Change) -> str:
 
 def _tables(comparison: RunComparison) -> list[Table]:
     spent = {
-        "Time": [mean_time(each.duration_ms) for each in comparison.spent],
+        "Time": [wording.duration(each.duration_ms) for each in comparison.spent],
         "Cost": [wording.dollars(each.cost) for each in comparison.spent],
     }
     means = table_of({"For an episode": [side.name for side in comparison.sides]}, {}, spent)

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
-from bananalyze.grading.json.kinds import each_kind_in_turn
+from bananalyze.grading.json.kinds import by_kind, each_kind_in_turn
 from bananalyze.llm.json_text import json_in
 from bananalyze.report.html.marked_json import Marks, marked_json
 from bananalyze.report.html.steps import as_text
@@ -85,6 +85,7 @@ def _grader(
     shown = listed[: max(3, room // (2 * ITEM))]
     width = max(ITEM, room // max(2 * len(shown), 1))
     total = count_differences(grader)
+    kinds = differences.kind_counts(grader) if total > len(by_kind(shown)) else []
     return {
         "name": name,
         "kind": grader.kind,
@@ -93,7 +94,7 @@ def _grader(
         "reasoning": wording.clip(grader.reasoning, room),
         "ignored": ignored_line(grader),
         "differenceCount": total,
-        "kinds": differences.kind_counts(grader)[: max(5, len(shown))] if total > 1 else [],
+        "kinds": kinds[: max(5, len(shown))],
         "differences": [
             {
                 "number": number,

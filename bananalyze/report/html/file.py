@@ -2,11 +2,9 @@
 
 import base64
 import hashlib
-import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from bananalyze.files import open_atomic
 from bananalyze.report.explained import explained_results
 from bananalyze.report.html.episode_data import (
     Json,
@@ -16,7 +14,7 @@ from bananalyze.report.html.episode_data import (
     row_of,
     stand_in,
 )
-from bananalyze.report.html.pages import render_overview, render_report
+from bananalyze.report.html.pages import render_overview, render_report, write_page
 from bananalyze.report.summary import Summariser
 from bananalyze.storage.folder import RunFolder
 
@@ -34,20 +32,18 @@ def write_html(run: RunFolder, path: Path, *, picture_bytes: int = PICTURE_BYTES
         summariser.add(result)
         rows.append(row_of(result))
     overview = render_overview(summariser.summary(), running=running)
-    with open_atomic(path) as stream:
-        page = render_report(run.manifest, overview=overview, live=False)
-        stream.write(page.encode())
-        for block in _data_blocks(run, rows, picture_bytes):
-            stream.write(block.encode())
-        stream.write(b"</body>\n</html>\n")
+    page = render_report(run.manifest, overview=overview, live=False)
+    write_page(path, page, _data_blocks(run, rows, picture_bytes))
 
 
-def _data_blocks(run: RunFolder, rows: list[Json], picture_bytes: int) -> Iterator[str]:
+def _data_blocks(
+    run: RunFolder, rows: list[Json], picture_bytes: int
+) -> Iterator[tuple[str, object]]:
     """A block for each episode and picture, which the page parses only when it is opened."""
     examples = run.examples()
     finished = {(row["id"], row["attempt"]) for row in rows}
     begun = list(open_rows(run, examples, finished, running=False))
-    yield _block("rows", [*rows, *begun])
+    yield "rows", [*rows, *begun]
 
     passes = sum(row["status"] == "passed" for row in rows)
     rooms = {
@@ -62,7 +58,7 @@ def _data_blocks(run: RunFolder, rows: list[Json], picture_bytes: int) -> Iterat
         passed = result.status == "passed"
         room = min(max(rooms[passed], _ROOM[0]), _ROOM[1])
         details = details_of(run, result, examples.get(result.id), room)
-        yield _block(f"episode-{number}", details)
+        yield f"episode-{number}", details
         ranks |= {step["screenshot"]: 2 * passed + 1 for step in details["steps"]}
         ranks[details["screenshot"]] = 2 * passed
     yield from _picture_blocks(
@@ -70,7 +66,7 @@ def _data_blocks(run: RunFolder, rows: list[Json], picture_bytes: int) -> Iterat
     )
 
 
-def _picture_blocks(run: RunFolder, places: list[str], room: int) -> Iterator[str]:
+def _picture_blocks(run: RunFolder, places: list[str], room: int) -> Iterator[tuple[str, object]]:
     digests: dict[str, str] = {}
     stored: set[str] = set()
     for place in places:
@@ -84,12 +80,6 @@ def _picture_blocks(run: RunFolder, places: list[str], room: int) -> Iterator[st
             room -= len(data)
             stored.add(digest)
             address = f"data:{media_type};base64,{base64.b64encode(data).decode()}"
-            yield _block(f"picture-{digest}", address)
+            yield f"picture-{digest}", address
         digests[place] = digest
-    yield _block("pictures", list(digests.items()))
-
-
-def _block(name: str, value: object) -> str:
-    # With no "<" in it, nothing in the data can end its element.
-    data = json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
-    return f'<script type="application/json" id="{name}">{data}</script>\n'
+    yield "pictures", list(digests.items())

@@ -49,7 +49,10 @@ def ignored_keys(grader: GraderResult) -> list[str]:
 
 def figures_of(grader: GraderResult) -> dict[str, str]:
     """Precision, recall and F1 of fields and of rows, where the grader states them."""
-    parts = {"field ": grader.details.get("fields"), "row ": grader.details.get("rows")}
+    parts = {"field ": grader.details.get("fields")}
+    # An object counts as one row, whose figures would pass for those of a list inside it.
+    if isinstance(rows := grader.details.get("rows"), dict) and rows.get("expected") != 1:
+        parts["row "] = rows
     return {
         f"{prefix}{name.replace('f1', 'F1')}": f"{figures[name]:.3f}"
         for prefix, figures in parts.items()

@@ -130,7 +130,8 @@ def in_brief(grader: GraderResult) -> str:
     if len(group) > 1:
         where = f'in the row "{row_name(first)}"' if first.row else f"at {clip(first.path, 100)}"
         return f"{_kinds_line(kind_counts(grader), 2)}. The first is {where}."
-    edit = _edit(first)
+    # A reason that is a whole sentence has given both values already.
+    edit = None if first.reason.endswith(".") else _edit(first)
     remarks = (f" ({edit})" if edit else "") + (f" (and {others:,} more)" if others else "")
     return _heading(first, 140) + remarks
 

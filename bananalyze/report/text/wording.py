@@ -63,6 +63,8 @@ def dollars(cost: float | None) -> str:
 def duration(milliseconds: float | None) -> str:
     if milliseconds is None:
         return NOTHING
+    if milliseconds < 999.5:
+        return f"{milliseconds:.3g} ms"
     seconds = milliseconds / 1000
     if seconds < 120:
         return f"{seconds:.1f} s"

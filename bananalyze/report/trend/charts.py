@@ -7,14 +7,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bananalyze.files import write_atomic
-from bananalyze.report.html.pages import render
+from bananalyze.report.html.pages import render_page
 from bananalyze.report.stats.intervals import Estimate
 from bananalyze.report.text import wording
-from bananalyze.report.text.mean_time import mean_time
 from bananalyze.report.trend.figures import Point, Section, Trend
 from bananalyze.report.trend.text import dates_of, not_graded, score_of, tables_of
 
-_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 _DATE_LABELS = 5
 
 
@@ -57,9 +55,7 @@ def write_trend_html(trend: Trend, title: str, path: Path) -> None:
         }
         for section in trend.sections
     ]
-    page = render(
-        "trend.html", title=title, policy=_POLICY, sections=sections, warnings=trend.warnings
-    )
+    page = render_page("trend.html", title=title, sections=sections, warnings=trend.warnings)
     write_atomic(path, page)
 
 
@@ -73,7 +69,9 @@ def _charts(section: Section) -> Iterator[Chart]:
     if any(point.cost for point in section.by_date):
         yield _lines(section, "Cost of an episode", lambda p: _exact(p.cost), wording.dollars)
     if any(point.duration_ms for point in section.by_date):
-        yield _lines(section, "Time of an episode", lambda p: _exact(p.duration_ms), mean_time)
+        yield _lines(
+            section, "Time of an episode", lambda p: _exact(p.duration_ms), wording.duration
+        )
 
 
 def _exact(value: float | None) -> Estimate | None:

@@ -4,7 +4,6 @@ from functools import partial
 
 from bananalyze.report.text import wording
 from bananalyze.report.text.console import make_console, print_line, print_table
-from bananalyze.report.text.mean_time import mean_time
 from bananalyze.report.text.tables import Columns, Table, group_columns, table_of
 from bananalyze.report.trend.figures import Point, Section, Trend
 
@@ -78,7 +77,7 @@ def _table(section: Section, labels: Columns, points: list[Point]) -> Table:
         "Unfinished": [f"{p.unfinished:,}" for p in points],
         "Violations": [f"{p.violations.total():,}" for p in points],
         "Cost each": [wording.dollars(p.cost) for p in points],
-        "Time each": [mean_time(p.duration_ms) for p in points],
+        "Time each": [wording.duration(p.duration_ms) for p in points],
     }
     return table_of(labels, figures, optional)
 

@@ -50,6 +50,7 @@ def test_every_output_uses_the_labels_as_plain_text(tmp_path):
     text = (tmp_path / "pr.md").read_text(encoding="utf-8")
     assert text.startswith(r"## bananalyze: main → \*\*fix\*\*\|")
     assert "| Example | main | " in text and "| main | 0/1 |" in text
+    assert "| Earlier failure |" in text and "| Failure |" not in text
     assert not any(word in text for word in ("agent.py", "**fix", "@all", "\n# x"))
 
     make_run(tmp_path / "c", [result("x")], label=MARKUP.replace("\ud800", ""))

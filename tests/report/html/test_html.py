@@ -99,6 +99,15 @@ async def test_markup_stays_text(page, show, mixed_run):
     assert await page.locator("img").count() == 0
 
 
+async def test_an_answer_cannot_turn_its_text_around(page, show, tmp_path):
+    item = example("a", {"file": "notes"})
+    await show(make_run(tmp_path / "run", [answered(item, {"file": "a\u202etxt.exe"})], [item]))
+    await page.click("#table tbody tr")
+    for place in (".differences", ".answers"):
+        await expect(page.locator(place)).to_contain_text(r"a\u202etxt.exe")
+    assert "\u202e" not in await page.inner_text("body")
+
+
 async def test_numbers_are_shown_as_they_were_given(page, show, tmp_path):
     results = [answered(example("a", {"n": 9007199254740993}), {"n": float("nan")})]
     await show(make_run(tmp_path / "run", results, [example("a", {"n": 9007199254740993})]))

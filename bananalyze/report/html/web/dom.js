@@ -2,6 +2,7 @@
 
 const byId = (id) => document.getElementById(id);
 const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/;
+const OVERRIDES = /[\u202d\u202e]/g;
 const MAX_BREAKS = 2000;
 const count = (number) => number.toLocaleString("en");
 
@@ -12,9 +13,14 @@ function el(tag, attributes, ...children) {
     if (name === "onclick") node.onclick = value;
     else if (value !== false && value != null) node.setAttribute(name, value);
   }
-  for (const child of children.flat()) if (child) node.append(child);
+  for (const child of children.flat()) {
+    if (child) node.append(typeof child === "string" ? spelledOut(child) : child);
+  }
   return node;
 }
+
+/** An override would show the text after it backwards, and so hide what an answer holds. */
+const spelledOut = (text) => text.replace(OVERRIDES, (sign) => `\\u${sign.charCodeAt(0).toString(16)}`);
 
 const pill = (text, tone = text) => el("span", { class: `pill ${tone}` }, text);
 const section = (title, ...children) => el("section", {}, el("h3", {}, title), ...children);
