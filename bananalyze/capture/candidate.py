@@ -39,6 +39,10 @@ def has_no_answer(record: Record) -> bool:
     return record.get("evals") == _JUDGED
 
 
+def is_confirmed(record: Record) -> bool:
+    return not has_no_answer(record) and UNREVIEWED not in (record.get("tags") or ())
+
+
 def expected_answer(record: Record) -> Any:
     checks = (item for item in record.get("evals", ()) if item.get("type") == "json_match")
     return next((item.get("expected") for item in checks), None)
@@ -112,9 +116,11 @@ class Candidate:
         record = {"id": self.fields["id"], **self.fields, "url": url, "source": source}
         if language:
             record["language"] = language
-        if (old := self._earlier) and old["url"] == url and answer in (None, expected_answer(old)):
+        given = expected_answer(self.fields) if answer is None else answer
+        if (old := self._earlier) and old["url"] == url and given in (None, expected_answer(old)):
             record["evals"] = old["evals"]
-            record = tagged(record, is_unreviewed=UNREVIEWED in old.get("tags", ()))
+            is_doubted = UNREVIEWED in old.get("tags", ()) and (given is None or is_drafted)
+            record = tagged(record, is_unreviewed=is_doubted)
             if derived := [*old.get("derived", ()), *record.get("derived", ())]:
                 record["derived"] = list(dict.fromkeys(derived))
         elif answer is not None:

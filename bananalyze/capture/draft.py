@@ -9,12 +9,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from bananalyze.capture.candidate import has_no_answer, tagged
+from bananalyze.capture.candidate import has_no_answer, is_confirmed, tagged
 from bananalyze.catalog.write import edit_examples
 from bananalyze.errors import InputError
 from bananalyze.grading.json_match import best_option
 from bananalyze.storage.folder import RunFolder
-from bananalyze.types.example import UNREVIEWED, Eval, Example
+from bananalyze.types.example import Eval, Example
 from bananalyze.types.records import MAX_NESTING, Record, nests_deeper_than
 from bananalyze.types.result import Result
 
@@ -46,7 +46,7 @@ def choose_drafts(run: RunFolder, examples: Sequence[Example], *, replace: bool)
             for result in results[example.id]
             if (answer := _answer_of(result, example)) is not None
         ]
-        if _is_confirmed(example.to_record()) and not replace:
+        if is_confirmed(example.to_record()) and not replace:
             drafts.protected.append(example.id)
         elif reason := _why_not(example, asked.get(example.id), answers):
             drafts.unanswered[reason].append(example.id)
@@ -65,7 +65,7 @@ def choose_drafts(run: RunFolder, examples: Sequence[Example], *, replace: bool)
 
 def store_drafts(dataset: Path, drafts: Drafts, *, replace: bool) -> None:
     def with_answer(answer: Any, record: Record) -> Record:
-        if _is_confirmed(record) and not replace:
+        if is_confirmed(record) and not replace:
             raise InputError(f'"{record["id"]}" has been confirmed meanwhile. Nothing was changed.')
         checks = [] if has_no_answer(record) else record.get("evals") or []
         old = [check for check in checks if check.get("type", "json_match") == "json_match"]
@@ -78,10 +78,6 @@ def store_drafts(dataset: Path, drafts: Drafts, *, replace: bool) -> None:
     edits = {name: partial(with_answer, answer) for name, answer in drafts.answers.items()}
     if edits:
         edit_examples(dataset, edits)
-
-
-def _is_confirmed(record: Record) -> bool:
-    return not has_no_answer(record) and UNREVIEWED not in (record.get("tags") or ())
 
 
 def _answer_of(result: Result, example: Example) -> Any:

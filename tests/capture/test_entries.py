@@ -91,3 +91,18 @@ def test_a_new_recording_keeps_a_confirmed_answer_unless_it_gives_another(read, 
     assert record(entry, {"name": "Axe"})["tags"] == ["unreviewed"]
     [entry] = read(f"{A}, goal: Another.", top="selectors: {name: h1}").entries
     assert record(entry, {"name": "Anvil", "size": "L"})["tags"] == ["unreviewed"]
+
+
+def test_an_answer_that_the_entry_repeats_keeps_what_a_reviewer_added(read, tmp_path):
+    def record(size):
+        [entry] = read(f"{A}, expected: {{name: Anvil, size: {size}}}").entries
+        return entry.candidate.record(entry.visit.url, "html", None, None)
+
+    first = record("L") | {"tags": ["unreviewed"]}
+    first["evals"][0]["not_graded"] = ["size"]
+    add_examples(tmp_path / "set", [NewExample(first, b"<h1>Anvil</h1>")])
+    assert record("L")["evals"] == first["evals"] and "tags" not in record("L")
+    assert record("S")["evals"][0] == {
+        "type": "json_match",
+        "expected": {"name": "Anvil", "size": "S"},
+    }

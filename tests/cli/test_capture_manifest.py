@@ -4,13 +4,17 @@ import json
 import os
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 
 from bananalyze.archives.load import load_archive
 from bananalyze.catalog.load import load_examples
 from bananalyze.catalog.snapshots import archive_path
+from bananalyze.catalog.write import NewExample, add_examples
+from bananalyze.files import read_json
 from tests.capture.members import PASSWORD, SIGN_IN, members
+from tests.catalog.small_dataset import record
 from tests.support import COMMAND, bananalyze
 
 CAPTURE = ("capture", "--manifest", "plan/shop.json", "--dataset", "set")
@@ -96,6 +100,16 @@ def test_an_agent_may_sign_in_by_itself(site, write, tmp_path):
     (tmp_path / "agent.py").write_text(agent)
     run = bananalyze("agent.py", "--dataset", "set", "--id", "a", "--out", "run", cwd=tmp_path)
     assert "1 passed, 0 failed" in run.stdout
+
+
+def test_a_confirmed_answer_that_is_replaced_is_kept(write, tmp_path):
+    write([("a", "/item/1", {})], selectors={"name": "h1"}, format="mhtml")
+    corrected = record("a", evals=[{"type": "json_match", "expected": {"name": "Lamp"}}])
+    add_examples(tmp_path / "set", [NewExample(corrected, b"<h1>Lamp</h1>")])
+    done = bananalyze(*CAPTURE, "--update", cwd=tmp_path)
+    kept = done.stdout.partition("confirmed answer, which is kept at ")[2].partition(".\n")[0]
+    assert read_json(Path(kept))["evals"] == corrected["evals"]
+    assert stored(tmp_path)["a"].evals[0].expected == {"name": "Lamp 1"}
 
 
 def test_no_page_is_stored_once_the_login_has_ended(write, tmp_path):

@@ -12,6 +12,7 @@ from playwright.async_api import Error as PlaywrightError
 
 from bananalyze.archives.archive import Archive
 from bananalyze.browser.settle import first_line
+from bananalyze.capture.candidate import is_confirmed
 from bananalyze.capture.contribute import verify
 from bananalyze.capture.manifest.entries import Entry, Manifest
 from bananalyze.capture.manifest.login import Login, SignedOut, sign_in
@@ -22,6 +23,7 @@ from bananalyze.catalog.edit import order_examples
 from bananalyze.catalog.write import NewExample, add_examples
 from bananalyze.check.findings import CheckReport, Finding
 from bananalyze.errors import HarnessError, InputError
+from bananalyze.files import user_folder, write_json
 
 AT_ONCE = 8
 _LOGIN_STARTS = 5
@@ -92,6 +94,7 @@ class Batch:
         while not self.stop_reason and (entry := next(queue, None)):
             outcome = await self._attempt(entry)
             if outcome.new:
+                _keep_replaced_answer(entry, outcome.new, outcome.report)
                 self._waiting.append(outcome)
             elif self._browser.is_connected():
                 self._on_outcome(outcome)
@@ -162,3 +165,10 @@ class Batch:
         for outcome in outcomes:
             outcome.report.is_stored = True
             self._on_outcome(outcome)
+
+
+def _keep_replaced_answer(entry: Entry, new: NewExample, report: CheckReport) -> None:
+    """A reviewer may have corrected it, and that work is written nowhere else."""
+    if (old := entry.stored) and is_confirmed(old) and old.get("evals") != new.record["evals"]:
+        write_json(kept := user_folder() / "replaced" / f"{entry.id}.json", old)
+        report.notes.append(f"It had another, confirmed answer, which is kept at {kept}.")

@@ -177,7 +177,7 @@ def _entry(
         example = parse_example(candidate.fields | {"source": "har"})
         if problem := next(schema_problems(example), None):
             raise InputError(problem.message)
-    elif old:
+    if old:
         candidate.keep_answer_of(old)
     candidate.fields["metadata"] = {**candidate.fields.get("metadata", {}), DIGEST: digest}
     has_changed = old is not None and old.get("metadata", {}).get(DIGEST) != digest

@@ -6,11 +6,10 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StrictInt, StrictStr
 
-from bananalyze.capture.candidate import has_no_answer
+from bananalyze.capture.candidate import has_no_answer, tagged
 from bananalyze.errors import InputError
 from bananalyze.grading.json.paths import Path, Pattern, parse_path, require_match
 from bananalyze.server.review.values import covers, written
-from bananalyze.types.example import UNREVIEWED
 from bananalyze.types.records import MAX_NESTING, Record
 
 _WANTED = {
@@ -36,10 +35,7 @@ class Edit(BaseModel):
 
     def apply(self, record: Record) -> None:
         if self.action in ("accept", "reopen"):
-            tags = [tag for tag in record.get("tags") or () if tag != UNREVIEWED]
-            record["tags"] = tags if self.action == "accept" else [*tags, UNREVIEWED]
-            if not record["tags"]:
-                del record["tags"]
+            _set(record, "tags", tagged(record, is_unreviewed=self.action == "reopen").get("tags"))
             return
         if self.action == "correct" and has_no_answer(record):
             record["evals"] = [{"type": "json_match"}]
@@ -183,7 +179,7 @@ def _rewrite_paths(check: Record, new: dict[str, str | None]) -> None:
         _set(check, "alternatives", {new[text]: others[text] for text in others if new[text]})
 
 
-def _set(check: Record, key: str, value: object) -> None:
-    check[key] = value
+def _set(record: Record, key: str, value: object) -> None:
+    record[key] = value
     if not value:
-        del check[key]
+        del record[key]
