@@ -2,6 +2,7 @@ from functools import partial
 
 import pytest
 
+from bananalyze.archives.archive import Archive
 from bananalyze.archives.scrub.rules import Rules
 from bananalyze.browser.record import record
 from bananalyze.capture.manifest.login import SignedOut, sign_in
@@ -70,6 +71,16 @@ async def test_a_password_that_was_sent_but_not_typed_is_a_secret(guarded):
         login = await sign_in(guarded, post, [f"{site.url}/login"], None, 30)
     assert [item.value for item in login.typed] == [PASSWORD]
     assert site.sessions[0] not in login.scrubber(Rules()).answer(f"Yours is {site.sessions[0]}")
+
+
+async def test_a_login_whose_password_is_unknown_is_not_stored(guarded):
+    with members() as site:
+
+        async def post(page):
+            await page.request.post(f"{site.url}/login", form={"word": PASSWORD})
+
+        login = await sign_in(guarded, post, [f"{site.url}/login"], None, 30)
+    assert site.sessions and login.steps_before(Archive("har", site.url)) == []
 
 
 async def test_a_broken_login_says_where_it_began(guarded):

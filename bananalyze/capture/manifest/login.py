@@ -65,7 +65,8 @@ class Login:
         values there that the example's own page lacks.
         """
         exchanges, logins = self.traffic.exchanges, sorted(Logins(self.traffic).positions)
-        if not logins or any(exchanges[position].frames for position in logins):
+        # A password that was not recognised could not be scrubbed.
+        if not (logins and self.typed) or any(exchanges[position].frames for position in logins):
             return []
         steps = exchanges[: logins[-1] + 1]
         lacking = {id(item) for item in additions(visit.exchanges, steps) if item.status != 101}
