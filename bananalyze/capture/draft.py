@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from bananalyze.capture.candidate import has_no_answer, is_confirmed, tagged
-from bananalyze.catalog.write import edit_examples
+from bananalyze.catalog.edit import edit_examples
 from bananalyze.errors import InputError
 from bananalyze.grading.json_match import best_option
 from bananalyze.storage.folder import RunFolder

@@ -1,12 +1,14 @@
-"""Removes, renames and orders examples, and swaps a snapshot. A kill leaves all usable."""
+"""Changes stored examples and their snapshots. A kill at any step leaves all usable."""
 
 import os
 import shutil
 import tempfile
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 
 from bananalyze.catalog.huggingface.exported import is_exported
+from bananalyze.catalog.local import read_table
+from bananalyze.catalog.parse import parse_example
 from bananalyze.catalog.shared import SHARED, move_in, share_bodies, share_folder
 from bananalyze.catalog.snapshots import stored_archive
 from bananalyze.catalog.usage import Usage, records_beside, snapshots_of, with_checksum
@@ -28,6 +30,22 @@ def editable_index(dataset: str) -> Path:
     if not index.is_file() or index.suffix.lower() != ".json":
         raise InputError(f"{path}: this is not a folder with an examples.json, nor such a file.")
     return index
+
+
+def edit_examples(dataset: Path, edits: Mapping[str, Callable[[Record], Record]]) -> None:
+    """Rewrites stored examples by id: all of them or, if one is faulty or gone, none."""
+    index = index_of(dataset)
+    with locked(index.parent):
+        records = stored_records(index)
+        tables = [read_table(index.parent / name) for name in ("schemas.json", "goals.json")]
+        for identifier, edit in edits.items():
+            place = place_of(index, records, identifier)
+            records[place] = edit(records[place])
+            try:
+                parse_example(records[place], *tables)
+            except InputError as error:
+                raise InputError(f'{index}, "{identifier}": {error}') from None
+        write_json(index, records)
 
 
 def remove_examples(index: Path, ids: Collection[str]) -> None:

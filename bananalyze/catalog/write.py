@@ -71,22 +71,6 @@ def add_examples(
     return list(added.values())
 
 
-def edit_examples(dataset: Path, edits: Mapping[str, Callable[[Record], Record]]) -> None:
-    """Rewrites stored examples by id: all of them or, if one is faulty or gone, none."""
-    index = index_of(dataset)
-    with locked(index.parent):
-        records = stored_records(index)
-        tables = [read_table(index.parent / name) for name in ("schemas.json", "goals.json")]
-        for identifier, edit in edits.items():
-            place = place_of(index, records, identifier)
-            records[place] = edit(records[place])
-            try:
-                parse_example(records[place], *tables)
-            except InputError as error:
-                raise InputError(f'{index}, "{identifier}": {error}') from None
-        write_json(index, records)
-
-
 def index_of(dataset: Path) -> Path:
     is_file = dataset.is_file() or (dataset.suffix.lower() == ".json" and not dataset.is_dir())
     return dataset if is_file else dataset / "examples.json"

@@ -1,10 +1,10 @@
 import re
 import shutil
 
+from bananalyze.catalog.edit import edit_examples
 from bananalyze.catalog.huggingface.export import export_dataset
 from bananalyze.catalog.load import load_dataset, load_examples
 from bananalyze.catalog.select import Selection
-from bananalyze.catalog.write import edit_examples
 from bananalyze.files import read_json, write_atomic, write_json
 from tests.catalog.small_dataset import small_dataset
 from tests.support import bananalyze

@@ -3,7 +3,8 @@ import shutil
 
 import pytest
 
-from bananalyze.catalog.write import NewExample, add_examples, edit_examples, stored_records
+from bananalyze.catalog.edit import edit_examples
+from bananalyze.catalog.write import NewExample, add_examples, stored_records
 from tests.support import bananalyze
 
 AGENT = """

@@ -9,9 +9,10 @@ from pathlib import Path
 from threading import RLock
 
 from bananalyze.catalog.dataset import Dataset
+from bananalyze.catalog.edit import edit_examples
 from bananalyze.catalog.local import read_table
 from bananalyze.catalog.parse import parse_example
-from bananalyze.catalog.write import edit_examples, stored_records
+from bananalyze.catalog.write import stored_records
 from bananalyze.errors import InputError
 from bananalyze.files import any_case, dump_json
 from bananalyze.sessions.errors import ApiError
