@@ -33,6 +33,7 @@ def stand_ins(folder):
             "http://127.0.0.1:8080/v1": model.url,
             "--proxy http://127.0.0.1:8080": f"--proxy http://127.0.0.1:{proxy_port}",
             "--port 8080": f"--port {proxy_port}",
+            "--port 8000": f"--port {server_port}",
             "bananalyze serve ": f"bananalyze serve --port {server_port} ",
             "http://127.0.0.1:8000/": f"http://127.0.0.1:{server_port}/",
             "~/.cache/bananalyze": str(user_folder()),
