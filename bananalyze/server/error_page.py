@@ -16,6 +16,8 @@ _HEADINGS = {
     "AUTH_INVALID": "No open session",
     "CONFLICT": "Nothing was changed",
 }
+# The framework's own sentence would only repeat the heading.
+_SENTENCES = {"Not Found.": "There is no such page."}
 
 
 def wants_page(request: Request) -> bool:
@@ -26,7 +28,7 @@ def wants_page(request: Request) -> bool:
 def error_page(request: Request, error: ApiError) -> bytes:
     page = _TEMPLATES.get_template("error.html").render(
         heading=_HEADINGS.get(error.code, HTTPStatus(error.status).phrase.capitalize()),
-        sentence=str(error),
+        sentence=_SENTENCES.get(str(error), str(error)),
         links=list(_ways_on(request, error)),
     )
     return page.encode(errors="replace")

@@ -90,6 +90,7 @@ def test_the_api_answers_a_browser_in_json_too_and_a_page_keeps_text_as_text(ser
     browser = {"Accept": "text/html,*/*;q=0.8"}
     assert code_of(server.api.get("/api/v1/examples/nope", headers=browser)) == (404, "NOT_FOUND")
     assert code_of(server.api.get("/examples/nope")) == (404, "NOT_FOUND")
+    assert "There is no such page." in server.api.get("/nope", headers=browser).text
     page = server.api.get("/examples?intent=<xss>", headers=browser)
     assert page.status_code == 400 and "&lt;xss" in page.text and "<xss" not in page.text
 
