@@ -69,6 +69,10 @@ class Batch:
                     worker.result()
                 if time.monotonic() >= self._next_write:
                     self._write()
+        except asyncio.CancelledError:
+            # Playwright's calls that Ctrl-C cuts short would each print an error of their own.
+            asyncio.get_running_loop().set_exception_handler(lambda *_: None)
+            raise
         finally:
             for worker in workers:
                 worker.cancel()
