@@ -77,6 +77,7 @@ async def _repair_all(jobs: list[Job], options: RepairOptions) -> tuple[int, int
 
     from bananalyze.browser.contexts import launch_offline
     from bananalyze.capture.repair.repair import repair
+    from bananalyze.report.text.wording import counted
 
     code = repaired = 0
     async with async_playwright() as playwright, await launch_offline(playwright) as browser:
@@ -93,9 +94,8 @@ async def _repair_all(jobs: list[Job], options: RepairOptions) -> tuple[int, int
                 lines = [f"{name} is unchanged: {outcome.refusal}.", outcome.advice]
                 code = max(code, 1)
             else:
-                lines = [
-                    f"{name}: {outcome.fetched} misses fetched, {outcome.added} responses added."
-                ]
+                fetched = counted(outcome.fetched, "missed request")
+                lines = [f"{name}: {fetched} fetched, {counted(outcome.added, 'response')} added."]
             for reason, urls in outcome.left.items():
                 lines.append(f"{len(urls)} not fetched, since {reason}. Such as {urls[0][:200]}")
             click.echo("\n  ".join(printable(line).replace("\n", " ") for line in lines))
