@@ -117,8 +117,9 @@ def join_pages(answers: list[Any], reading: Reading) -> Any:
         return next((answer for answer in answers if answer is not None), None)
     joined = list(answers[0])
     for before, rows in pairwise(answers):
-        # After "load more", a page still shows the rows that it had.
-        joined += rows[len(before) :] if rows[: len(before)] == before else rows
+        # After "show all" or "load more", a page starts with rows that were read already.
+        known = next((seen for seen in (joined, before) if rows[: len(seen)] == seen), [])
+        joined += rows[len(known) :]
     # Equal rows may be different things, but not if they lead to the same place.
     return list({json.dumps(row): row for row in joined}.values()) if reading.has_link else joined
 

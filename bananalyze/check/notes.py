@@ -31,6 +31,7 @@ def label_notes(example: Example, shown: str) -> list[str]:
         if check.type == "json_match":
             answers = [graded_part(answer, check) for answer in check.accepted]
             notes += [note for answer in answers for note in _stray_encoding(answer)]
+            notes += [note for answer in answers for note in _repeated_rows(answer)]
             nulls = [dict(_nulls(answer, shape, "$")) for answer in answers]
             notes += [
                 f"{path}: null is expected, but the page has {quoted(line)}."
@@ -45,6 +46,12 @@ def _stray_encoding(expected: Any) -> Iterator[str]:
     for path, value in leaves(expected, "$"):
         if isinstance(value, str) and (found := _STRAY.search(_URL.sub("", value.strip()))):
             yield f"{path}: {quoted(value)} has stray encoding, {json.dumps(found[0])}."
+
+
+def _repeated_rows(expected: Any) -> Iterator[str]:
+    rows = [repr(row) for row in expected] if isinstance(expected, list) else []
+    if repeats := len(rows) - len(set(rows)):
+        yield f"$: of {len(rows)} rows, only {len(rows) - repeats} differ. Was a page read twice?"
 
 
 def _nulls(expected: Any, shape: Shape, path: str) -> Iterator[tuple[str, Shape]]:

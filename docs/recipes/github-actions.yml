@@ -9,6 +9,8 @@ permissions:
 env:
   AGENT: agent.py
   FLAGS: --intent detail --blind
+  # Use --fail-on-regression if your agent always gives the same answers.
+  GATE: --fail-if-worse
 
 jobs:
   compare:
@@ -39,7 +41,7 @@ jobs:
           (cd base && bananalyze "$AGENT" "${flags[@]}" --label "$GITHUB_BASE_REF" --out ../runs/base) || [ $? -eq 1 ]
           (cd head && bananalyze "$AGENT" "${flags[@]}" --label "$GITHUB_HEAD_REF" --out ../runs/head) || [ $? -eq 1 ]
       - name: Compare them
-        run: bananalyze compare runs/base runs/head --markdown comment.md --html runs/comparison.html --fail-if-worse
+        run: bananalyze compare runs/base runs/head --markdown comment.md --html runs/comparison.html "$GATE"
       - name: Comment
         # The token of a pull request from a fork cannot write, so that gets the job summary alone.
         if: ${{ !cancelled() && hashFiles('comment.md') != '' }}

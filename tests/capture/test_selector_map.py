@@ -77,6 +77,11 @@ def test_links_and_rows_that_stay_after_load_more_count_once():
         assert join_pages(pages, reading) == {"of": "x", "all": rows}
 
 
+def test_a_page_that_shows_all_rows_adds_only_the_new_ones():
+    pages = [["a", "b"], ["c", "d"], ["a", "b", "c", "d", "e"]]
+    assert join_pages(pages, parse_selectors(["li"])) == ["a", "b", "c", "d", "e"]
+
+
 @pytest.mark.parametrize("written", [None, 3, "", [], ["a", "b"], [{"name": "a"}], {}])
 def test_a_faulty_field_is_named(written):
     with pytest.raises(InputError, match=r'"selectors\.price" must be a selector'):

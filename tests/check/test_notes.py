@@ -65,3 +65,8 @@ def test_a_null_that_need_not_be_given_is_not_noted():
 )
 def test_stray_encoding_in_a_label(value, is_stray):
     assert bool(notes({"title": value})) is is_stray
+
+
+def test_equal_rows_are_noted():
+    assert notes(["a", "b", "a"]) == ["$: of 3 rows, only 2 differ. Was a page read twice?"]
+    assert notes(["a", "b"]) == []

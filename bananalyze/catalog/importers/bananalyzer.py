@@ -20,6 +20,7 @@ CREDIT = (
     "Bananalyzer, copyright 2023 Reworkd AI, Inc., MIT licence "
     "(github.com/reworkd/bananalyzer). Recorded pages remain their sites' own."
 )
+_NO_LICENCE = "It states no licence. To name one, use `bananalyze import` with --set licence=NAME."
 _LAYOUT_CREDIT = "From a dataset for Bananalyzer, by Reworkd (github.com/reworkd/bananalyzer)."
 _LISTS = ("examples.json", "examples_s3.json", "test_examples.json")
 
@@ -71,7 +72,7 @@ def _terms_of(source: str, folder: Path) -> dict[str, str]:
 def _with_snapshot(example: Example, terms: dict[str, str], *, test: bool) -> Taken:
     example.licence = example.licence or terms.get("licence")
     example.metadata.setdefault("credit", terms["credit"])
-    notes = () if example.licence else ("It states no licence. Name one with --set licence=NAME.",)
+    notes = () if example.licence else (_NO_LICENCE,)
     if example.source == "hosted":
         return Taken(example.to_record(), notes=notes, test=test)
     try:
